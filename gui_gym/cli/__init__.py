@@ -1,0 +1,25 @@
+"""The `gui-gym` command."""
+
+import typer
+
+from gui_gym.cli.catalogue import list_ids
+from gui_gym.cli.machine import doctor, setup
+from gui_gym.cli.shared import errors_as_messages
+from gui_gym.cli.verify import verify
+
+app = typer.Typer(
+    help="Gymnasium environments and GRPO training for agents that operate a screen.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(setup)
+app.command("list")(list_ids)
+app.command()(doctor)
+app.command()(verify)
+
+
+def main() -> None:
+    """Run the command line."""
+    with errors_as_messages():
+        app()

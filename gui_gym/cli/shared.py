@@ -1,0 +1,51 @@
+"""What the commands have in common."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from gui_gym.config import load_object
+from gui_gym.errors import ConfigError, GuiGymError
+
+# Text from pages and models must not be read as Rich's markup.
+console = Console(markup=False, highlight=False, emoji=False)
+
+EnvArguments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--with",
+        metavar="KEY=VALUE",
+        help="An argument for gym.make, such as url=..., size=640x480 or task=module:name.",
+    ),
+]
+
+
+def read_env_arguments(pairs: list[str] | None) -> dict[str, Any]:
+    """Turn `--with` options into keyword arguments."""
+    arguments: dict[str, Any] = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise ConfigError(f"--with takes KEY=VALUE, got {pair!r}")
+        arguments[key] = value
+        if key == "task" and ":" in value:
+            arguments[key] = load_object(value)
+        elif key == "max_steps" and value.isdecimal():
+            arguments[key] = int(value)
+        elif key == "size" and all(side.isdecimal() for side in value.split("x")):
+            arguments[key] = tuple(map(int, value.split("x")))
+    return arguments
+
+
+@contextlib.contextmanager
+def errors_as_messages() -> Iterator[None]:
+    """Run a command that finds the user's modules in the current folder and prints no traceback."""
+    sys.path.append("")
+    try:
+        yield
+    except GuiGymError as error:
+        sys.exit(f"Error: {error}")

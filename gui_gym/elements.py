@@ -1,0 +1,90 @@
+"""What is visible on a screen, as typed elements and as the text of the `a11y` observation."""
+
+from collections.abc import Iterable, Sequence
+from json.encoder import encode_basestring
+from typing import NamedTuple
+
+MAX_ELEMENTS = 2_000
+MAX_TREE_CHARACTERS = 200_000
+CUT_NOTICE = "[cut: more is visible than the tree can hold]"
+
+
+class Size(NamedTuple):
+    """A screen's size in pixels."""
+
+    width: int
+    height: int
+
+
+class Box(NamedTuple):
+    """A rectangle in screenshot pixels."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def center(self) -> tuple[int, int]:
+        """The middle pixel."""
+        return self.x + self.width // 2, self.y + self.height // 2
+
+    def contains(self, x: float, y: float) -> bool:
+        """Whether a point lies inside."""
+        return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
+
+
+class Element(NamedTuple):
+    """One visible part of the screen. Ids count from 1, anew in each observation."""
+
+    id: int
+    role: str
+    name: str
+    box: Box
+    value: str = ""
+    states: tuple[str, ...] = ()
+    depth: int = 0
+    anchor: tuple[int, int] | None = None
+    """Where a click reaches the element, if its middle is covered or is not part of it."""
+
+    @property
+    def point(self) -> tuple[int, int]:
+        """Where an action that targets this element lands."""
+        return self.anchor or self.box.center
+
+
+def quote(text: str) -> str:
+    """Put text in double quotes, escaped so that it cannot leave them or its line."""
+    quoted = encode_basestring(text)
+    if not quoted.isascii():
+        for line_break in "\x85\u2028\u2029":
+            quoted = quoted.replace(line_break, f"\\u{ord(line_break):04x}")
+    return quoted
+
+
+def format_tree(elements: Sequence[Element], *, cut: bool = False, boxes: bool = True) -> str:
+    """Write one indented line for each element, and a last line if some were left out."""
+    lines = []
+    room = MAX_TREE_CHARACTERS - len(CUT_NOTICE)
+    for identifier, role, name, box, value, states, depth, _ in elements:
+        line = f"{'  ' * depth}{role} {quote(name)} id={identifier}"
+        if boxes:
+            line += f" box={box[0]},{box[1]},{box[2]},{box[3]}"
+        if value:
+            line += f" value={quote(value)}"
+        if states:
+            line += f" {' '.join(states)}"
+        room -= len(line) + 1
+        if room < 0:
+            break
+        lines.append(line)
+    if cut or room < 0:
+        lines.append(CUT_NOTICE)
+    return "\n".join(lines)
+
+
+def find_all(
+    elements: Iterable[Element], role: str | None = None, name: str | None = None
+) -> list[Element]:
+    """Return the elements with exactly this role and name. `None` matches any."""
+    return [each for each in elements if role in (None, each.role) and name in (None, each.name)]

@@ -1,0 +1,1 @@
+"""The Gymnasium env, its tasks, its wrappers and its vector env."""

@@ -1,0 +1,60 @@
+"""The rules that decide an episode's progress, ending and score."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from gui_gym.actions import Action, Done, Fail
+from gui_gym.envs.task import Task
+from gui_gym.errors import TaskError
+from gui_gym.rewards.milestones import Progress, State
+from gui_gym.rewards.shaping import Ending, Step
+
+
+class Referee:
+    """Judges one episode of a task, step by step."""
+
+    def __init__(self, task: Task, at_reset: State, max_steps: int) -> None:
+        self._task = task
+        self._steps_left = max_steps
+        self._progress = Progress(task.milestones, task.guards, at_reset)
+
+    def judge(self, action: Action | None, state: State, observation: Mapping[str, Any]) -> Step:
+        """Record the outcome of an action, which is `None` if it was refused."""
+        self._steps_left -= 1
+        self._progress.update(state)
+        step = Step(
+            observation,
+            milestones=self._progress.reached,
+            broken_guards=self._progress.broken,
+            progress=self._progress.share,
+            ending=self._ending(action, state),
+        )
+        if step.ending is None:
+            return step
+        score = self._score(step.ending, state)
+        if score >= self._task.pass_at:
+            return replace(step, score=score, success=True, progress=1.0)
+        return replace(step, score=score, progress=0.0 if step.ending == "fail" else step.progress)
+
+    def _ending(self, action: Action | None, state: State) -> Ending | None:
+        if isinstance(action, Done):
+            return "done"
+        if isinstance(action, Fail):
+            return "fail"
+        if self._task.ends_when and self._task.ends_when(state):
+            return "application"
+        return "budget" if self._steps_left <= 0 else None
+
+    def _score(self, ending: Ending, state: State) -> float:
+        if self._progress.broken:
+            return 0.0
+        if not self._task.feasible:
+            return float(ending == "fail")
+        if ending == "fail":
+            return 0.0
+        score = self._task.evaluator(state)
+        if not hasattr(score, "__float__") or math.isnan(score):
+            raise TaskError(f"{self._task.name}: the evaluator returned {score!r}, not a number")
+        return min(max(float(score), 0.0), 1.0)

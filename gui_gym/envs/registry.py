@@ -1,0 +1,64 @@
+"""The catalogue of ids. It imports no backend, so that `import gui_gym` stays quick."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+import gymnasium as gym
+
+from gui_gym.config import unknown
+from gui_gym.errors import ConfigError
+
+_ENTRY_POINT = "gui_gym.envs.env:GuiEnv"
+_MINIWOB_PAGES = Path(__file__).parent / "web" / "miniwob" / "pages.txt"
+
+
+class Entry(NamedTuple):
+    """One id, and the function under `gui_gym.envs` that makes its suite."""
+
+    id: str
+    suite: str
+    description: str
+    arguments: Mapping[str, str] = {}
+    needs: str = ""
+    """The arguments without which it cannot be made."""
+
+    deterministic: bool = True
+
+
+def catalogue() -> Iterator[Entry]:
+    """Yield every id that gui-gym offers."""
+    for page in _MINIWOB_PAGES.read_text().split():
+        yield Entry(f"gui/MiniWoB-{page}-v0", "web.miniwob:suite", "MiniWoB++", {"page": page})
+    yield Entry("gui/Web-form-v0", "web.form:suite", "Seeded multi-step forms")
+    yield Entry("gui/Web-page-v0", "web.any_page:suite", "Any page", needs="url=, instruction=")
+    yield Entry("gui/Task-v0", "own:suite", "Your own tasks", needs="task=")
+
+
+def register_ids() -> None:
+    """Make every id known to `gym.make` and `gym.make_vec`."""
+    for entry in catalogue():
+        gym.register(
+            entry.id,
+            entry_point=_ENTRY_POINT,
+            vector_entry_point="gui_gym.envs.vector:GuiVectorEnv",
+            nondeterministic=not entry.deterministic,
+            kwargs={"suite": f"gui_gym.envs.{entry.suite}", **entry.arguments},
+        )
+
+
+def matching_ids(patterns: Iterable[str]) -> list[str]:
+    """Expand ids and shell-style patterns. `gui/`, `-v0` and letter case do not matter."""
+    ids = [name for name, spec in gym.registry.items() if spec.entry_point == _ENTRY_POINT]
+    matches: list[str] = []
+    for pattern in patterns:
+        found = [each for each in ids if fnmatchcase(_bare(each), _bare(pattern))]
+        if not found:
+            raise ConfigError(unknown("id", pattern, ids))
+        matches += found
+    return list(dict.fromkeys(matches))
+
+
+def _bare(env_id: str) -> str:
+    return env_id.lower().removeprefix("gui_gym:").removeprefix("gui/").removesuffix("-v0")

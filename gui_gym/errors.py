@@ -1,0 +1,29 @@
+"""Every error that gui-gym raises on purpose."""
+
+
+class GuiGymError(Exception):
+    """The base of all errors below."""
+
+
+class ActionError(GuiGymError, ValueError):
+    """An action was refused. The env reports this in `last_error` and goes on."""
+
+
+class ApplicationLostError(GuiGymError):
+    """The agent closed or hung the application. The env scores this as a failure."""
+
+
+class BackendError(GuiGymError):
+    """The browser, desktop or device broke. The episode has no score; `reset` recovers."""
+
+
+class SetupError(GuiGymError):
+    """Something that the backend needs is missing. The message names the fix."""
+
+
+class ConfigError(GuiGymError, ValueError):
+    """An argument, setting or file holds a value that cannot be used."""
+
+
+class TaskError(GuiGymError):
+    """A task breaks the rules of reward, so its scores would be wrong."""

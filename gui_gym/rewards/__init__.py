@@ -1,0 +1,16 @@
+"""Milestones, guards, evaluators and the shaping that turns them into rewards."""
+
+from gui_gym.rewards.milestones import Guard, Milestone, State
+from gui_gym.rewards.shaping import Dense, Potential, Shaping, Step, rewards_of, sparse
+
+__all__ = [
+    "Dense",
+    "Guard",
+    "Milestone",
+    "Potential",
+    "Shaping",
+    "State",
+    "Step",
+    "rewards_of",
+    "sparse",
+]

@@ -1,0 +1,1 @@
+"""Playing episodes: rollouts, proofs of tasks and checks of the machine."""

@@ -1,0 +1,35 @@
+"""Settings of this machine, from `GUI_GYM_*` variables or a `.env` file."""
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from gui_gym.errors import ConfigError
+
+
+class Settings(BaseSettings):
+    """Each field can also be given as a keyword argument of `gym.make`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="GUI_GYM_", env_file=".env", env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    timeout: float = Field(30, gt=0, allow_inf_nan=False)
+    """Seconds that a backend may take to answer before it counts as broken."""
+
+    browser: str | None = None
+    """The browser program. By default, the fastest one installed."""
+
+    envs_per_browser: int = Field(8, ge=1)
+    """How many envs of one process share a browser."""
+
+
+def load_settings(**overrides: object) -> Settings:
+    """Read the settings, with `overrides` taking precedence."""
+    try:
+        return Settings(**overrides)  # type: ignore[arg-type]
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        raise ConfigError(
+            f"{name} (GUI_GYM_{name.upper()}) is {problem['input']!r}: {problem['msg']}"
+        ) from None

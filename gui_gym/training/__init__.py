@@ -1,0 +1,1 @@
+"""GRPO on TRL, one sample for each step of an episode."""

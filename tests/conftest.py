@@ -1,0 +1,45 @@
+import contextlib
+import os
+
+import gymnasium as gym
+import pytest
+from hypothesis import settings
+
+import gui_gym  # noqa: F401
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run the long checks at their full counts")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "full: a long check that only `make test-full` runs")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        long = [item for item in items if item.get_closest_marker("full")]
+        config.hook.pytest_deselected(items=long)
+        items[:] = [item for item in items if item not in long]
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def count(request):
+    """Choose between a check's sample and its full count."""
+    return lambda sample, full: full if request.config.getoption("--full") else sample
+
+
+@pytest.fixture
+def make():
+    """`gym.make`, for envs that are closed when the test ends."""
+    with contextlib.ExitStack() as stack:
+        yield lambda env_id, **arguments: stack.enter_context(gym.make(env_id, **arguments))
