@@ -8,16 +8,15 @@ from pathlib import Path
 from gui_gym.config import require_extra
 from gui_gym.controllers.browser import Folder, Page
 from gui_gym.elements import Size
-from gui_gym.envs.task import Draw, Suite, Task, Template
+from gui_gym.envs.task import Draw, Outline, Suite, Task, Template, View
+from gui_gym.envs.web.miniwob.guides import GUIDES, Problem
+from gui_gym.envs.web.miniwob.parts import with_parts
 from gui_gym.rewards import State
 
 _ORIGIN = "https://miniwob.test"
 _TASK_AREA = Size(160, 210)
 _FLIGHT_AREA = Size(375, 667)
 _EPISODE = (Path(__file__).parent / "episode.js").read_text()
-_PROBE = """{
-  utterance: core.getUtterance(), ended: WOB_DONE_GLOBAL, reward: WOB_RAW_REWARD_GLOBAL
-}"""
 
 
 def suite(page: str) -> Suite:
@@ -25,14 +24,17 @@ def suite(page: str) -> Suite:
     is_flight = page.startswith("flight.")
     path = f"{page.replace('.', '/')}/wrapper.html" if is_flight else f"miniwob/{page}.html"
     size = _FLIGHT_AREA if is_flight else _TASK_AREA
+    guide = GUIDES.get(page)
+    probe = f"() => ({guide.probe})" if guide else "null"
 
     def build(draw: Draw) -> Task:
         seed = draw.getrandbits(52)
+        arguments = f"{{seed: {seed}, split: {json.dumps(draw.split)}, probe: {probe}}}"
         start = Page(
             f"{_ORIGIN}/{path}",
             {_ORIGIN: Folder(_pages_folder())},
-            script=f"({_EPISODE})({seed}, {json.dumps(draw.split or 'train')})",
-            probe=_PROBE,
+            script=f"({_EPISODE})({arguments})",
+            probe="readEpisode()",
             seed=seed,
             layout=size,
             navigable=False,
@@ -40,19 +42,23 @@ def suite(page: str) -> Suite:
         return Task(
             start=start,
             instruction="",
-            evaluator=lambda state: state.app["reward"],
-            ends_when=lambda state: state.app["ended"],
-            complete=_complete,
+            evaluator=_raw_reward,
+            ends_when=lambda state: state.app["reward"] is not None,
+            complete=complete,
         )
 
-    return Suite([Template(page, build)], size)
+    def complete(task: Task, state: State) -> Task:
+        task = replace(task, instruction=state.app["instruction"])
+        if not guide:
+            return task
+        return with_parts(task, guide.plan(Problem(task.instruction, View(lambda: state.elements))))
+
+    return Suite([Template(page, build, known_outline=Outline(bool(guide), bool(guide)))], size)
 
 
-def _complete(task: Task, state: State) -> Task:
-    utterance = state.app["utterance"]
-    return replace(
-        task, instruction=utterance if isinstance(utterance, str) else utterance["utterance"]
-    )
+def _raw_reward(state: State) -> float:
+    """Round it, since pages add up fractions whose sum falls just short of 1."""
+    return round(float(state.app["reward"] or 0), 9)
 
 
 def _pages_folder() -> Path:
