@@ -1,5 +1,5 @@
 // Plays one episode of a MiniWoB++ page: no start screen, no countdown and no second episode.
-({ seed, split, repair, probe }) => {
+({ page, seed, split }, probe, repairs) => {
   let result = null;
 
   const keepVocabularyOfSplit = () => {
@@ -31,7 +31,8 @@
     }
     document.documentElement.style.scrollbarWidth = 'none';
     if (split && window.ui_utils) keepVocabularyOfSplit();
-    repair?.();
+    // A page's variants, whose names begin with its own, share its faults.
+    Object.entries(repairs).find(([name]) => `${page}-`.startsWith(`${name}-`))?.[1]();
     Math.seedrandom(seed);
     core.setDataMode(split ?? 'train');
     core.startEpisodeReal();

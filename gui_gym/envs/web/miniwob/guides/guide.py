@@ -1,14 +1,20 @@
 """What a guide is, and the parts that many pages share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from gui_gym.actions import Type
-from gui_gym.envs.task import Solution, View
-from gui_gym.envs.web.miniwob.parts import Locator, Part, at, passing, press, route
+from gui_gym.actions import Action, Scroll, Type
+from gui_gym.elements import Element
+from gui_gym.envs.parts import Locator, Part, at, passing, press, route
+from gui_gym.envs.task import Solution, View, click_on
 from gui_gym.errors import TaskError
 from gui_gym.rewards import Guard, Milestone, State
+from gui_gym.rewards.milestones import Check
+
+DOWN = Scroll(amount=2)
+_SLIVER_PIXELS = 5
 
 
 class Problem(NamedTuple):
@@ -16,6 +22,8 @@ class Problem(NamedTuple):
 
     instruction: str
     view: View
+    probed: Any
+    """The probe's first value. It is for checks, never for routes."""
 
     def read(self, pattern: str) -> tuple[str, ...]:
         """Return the groups of a pattern in the instruction."""
@@ -86,6 +94,43 @@ def fill(
         [focused(name, key), Milestone(f"{name} entered", is_entered)],
         slips={f"{name} mistyped": typing(target, f"{text}x")},
     )
+
+
+def only_while(condition: Check, part: Part) -> Part:
+    """Count a part's milestones only in the right place, such as the right email."""
+
+    def narrowed(milestone: Milestone) -> Milestone:
+        return replace(milestone, check=lambda state: condition(state) and milestone.check(state))
+
+    return replace(part, milestones=[narrowed(each) for each in part.milestones])
+
+
+def scroll_until(view: View, is_shown: Callable[[], object], scroll: Scroll) -> Iterator[Action]:
+    """Scroll until something shows, or to the end."""
+    before = None
+    while not is_shown() and view.elements != before:
+        before = view.elements
+        yield scroll
+
+
+def reach(find: Callable[[View], Sequence[Element]], scroll: Scroll = DOWN) -> Solution:
+    """Return the route that scrolls to an element and clicks it."""
+
+    def follow(view: View) -> Iterator[Action]:
+        def whole() -> list[Element]:
+            return [each for each in find(view) if each.box.height > _SLIVER_PIXELS]
+
+        yield from scroll_until(view, whole, scroll)
+        if not whole():
+            raise TaskError("scrolling did not bring the wanted element into view")
+        yield click_on(whole()[0])
+
+    return follow
+
+
+def after(view: View, element: Element) -> Sequence[Element]:
+    """Return what follows an element in the tree."""
+    return view.elements[element.id :]
 
 
 def tick(role: str, keys: Sequence[str], wanted: Sequence[int]) -> Part:
