@@ -1,0 +1,60 @@
+"""The faults of the benchmarks' own metrics, which are mended unless asked for."""
+
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
+from enum import Enum, auto
+from typing import Literal
+
+from gui_gym.config import unknown
+from gui_gym.errors import ConfigError
+
+Upstream = Literal["published", "desktop-env"]
+"""WAA and the OSWorld of its time, or OSWorld's `desktop-env` 1.0.2."""
+
+
+class Quirk(Enum):
+    """One way in which upstream scores wrongly. docs/evaluators.md describes each."""
+
+    PANDAS_FRAMES = auto()
+    MISSING_CSV = auto()
+    UNREAD_BOOLEANS = auto()
+    UNREAD_TEXT_CELLS = auto()
+    PATTERN_BACKGROUND = auto()
+    STORED_STYLES = auto()
+    CONDITION_REPLACES_STYLE = auto()
+    STORED_LINES = auto()
+    SCROLLED_FREEZE = auto()
+    UNMATCHED_VALIDATIONS = auto()
+    CHART_DETAILS = auto()
+    SAME_SOURCE = auto()
+    EMPTY_COLLECTIONS = auto()
+
+    @property
+    def applies(self) -> bool:
+        """Whether the caller has asked for this fault, through `upstream_rules`."""
+        return self in _in_force.get()
+
+
+_ONLY_IN: dict[Quirk, Upstream] = {
+    Quirk.UNREAD_TEXT_CELLS: "published",
+    Quirk.PATTERN_BACKGROUND: "published",
+}
+_in_force: ContextVar[frozenset[Quirk]] = ContextVar("quirks", default=frozenset())
+
+
+def quirks_of(upstream: Upstream) -> frozenset[Quirk]:
+    """Return the faults that one version has."""
+    if upstream not in ("published", "desktop-env"):
+        raise ConfigError(unknown("upstream", upstream, ["published", "desktop-env"]))
+    return frozenset(quirk for quirk in Quirk if _ONLY_IN.get(quirk, upstream) == upstream)
+
+
+@contextlib.contextmanager
+def upstream_rules(which: Upstream | Quirk = "published") -> Iterator[None]:
+    """Score as upstream does, or with just one of its faults, in this thread and this block."""
+    token = _in_force.set(frozenset([which]) if isinstance(which, Quirk) else quirks_of(which))
+    try:
+        yield
+    finally:
+        _in_force.reset(token)
