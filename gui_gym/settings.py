@@ -1,5 +1,7 @@
 """Settings of this machine, from `GUI_GYM_*` variables or a `.env` file."""
 
+from typing import Literal
+
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -21,6 +23,12 @@ class Settings(BaseSettings):
 
     envs_per_browser: int = Field(8, ge=1)
     """How many envs of one process share a browser."""
+
+    isolation: Literal["auto", "bubblewrap", "landlock", "none"] = "auto"
+    """How the local desktop is confined. "auto" takes the first that works, and never "none"."""
+
+    spares: int = Field(2, ge=0)
+    """How many announced desktops an env may hold ready."""
 
 
 def load_settings(**overrides: object) -> Settings:

@@ -5,7 +5,7 @@ import gymnasium as gym
 import pytest
 from hypothesis import settings
 
-import gui_gym  # noqa: F401
+from tests.pages import Played, browser_kept_open, page_task
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -43,3 +43,19 @@ def make():
     """`gym.make`, for envs that are closed when the test ends."""
     with contextlib.ExitStack() as stack:
         yield lambda env_id, **arguments: stack.enter_context(gym.make(env_id, **arguments))
+
+
+@pytest.fixture
+def show(make):
+    """Open HTML in the real browser."""
+
+    def show(html, *, size=(400, 300), env=None, **task):
+        return Played(make("gui/Task-v0", task=page_task(html, **task), size=size, **(env or {})))
+
+    return show
+
+
+@pytest.fixture(scope="module")
+def warm_browser():
+    with browser_kept_open():
+        yield

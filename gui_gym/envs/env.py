@@ -99,10 +99,15 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         return self._task
 
     @property
+    def state(self) -> State:
+        """What the task's checks see now. It is for writing tasks, not for agents."""
+        self._require_reset()
+        return self._state
+
+    @property
     def elements(self) -> tuple[Element, ...]:
         """What is visible now: the lines of `a11y` as typed objects."""
-        self._require_reset()
-        return self._state.elements
+        return self.state.elements
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

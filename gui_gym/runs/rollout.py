@@ -164,7 +164,7 @@ class _Player:
         for _ in range(REPLAYS):
             fault = self.try_to_catch_up()
             if fault is None:
-                return None
+                return
             # An action that once went well is not to blame.
             if fault.at_reply == first.at_reply == len(episode.rewards):
                 reason = f"the action broke the backend twice: {fault.error}"

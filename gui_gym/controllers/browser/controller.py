@@ -24,8 +24,7 @@ from gui_gym.elements import Size
 from gui_gym.errors import ActionError, BackendError, ConfigError, SetupError
 from gui_gym.settings import Settings
 
-STEP_MILLISECONDS = 1000
-_AFTERMATH_MILLISECONDS = 500
+_LONG_PRESS_MILLISECONDS = 1000
 _MOST_AFTERMATHS = 2
 _MOST_ROUNDS = 100
 _FILE_ORIGIN = "https://files.test"
@@ -53,6 +52,9 @@ class Page:
 
     now: datetime = datetime(2025, 1, 6, 9, tzinfo=UTC)
     """What the page's clock shows at reset."""
+
+    step_milliseconds: int = 1000
+    """How much of the page's time passes at reset and after each action."""
 
     layout: Size | None = None
     """For a page of fixed size: its CSS pixels, which are zoomed to fit the screen."""
@@ -98,7 +100,6 @@ class BrowserController:
         self._tab_serves: object = None
         self._scripts: dict[str, str] = {}
         self._dialog: Dialog | None = None
-        self._hands = Hands(1)
         self._is_sound = False
 
     def prepare(self, start: Page) -> None:
@@ -115,7 +116,7 @@ class BrowserController:
             self._replace_tab(origins)
         is_reused = bool(self._scripts.get("episode"))
         self._is_sound, self._tab_serves = False, serves
-        self._page, self._elapsed, self._hands = start, 0, Hands(self._scale)
+        self._page, self._elapsed, self._hands = start, 0, Hands(self.tab, self._scale)
         self._picture: bytes | None = None
         self._app: Any = None
         self._needs_frame = True
@@ -125,8 +126,8 @@ class BrowserController:
             self._load(start)
         except DialogOpened as opened:
             self._show_dialog(opened)
-        # The last page may store something as it unloads.
-        if is_reused and self._has_stored:
+        # The last page may have stored something, or opened a dialog, on its way out.
+        if is_reused and (self._has_stored or self._dialog):
             self.reset(start)
 
     def perform(self, action: actions.Action) -> None:
@@ -141,7 +142,7 @@ class BrowserController:
                 return self._pass_time(round(action.seconds * 1000))
             else:
                 self._act(action)
-            self._pass_time(STEP_MILLISECONDS)
+            self._pass_time(self._page.step_milliseconds)
         except DialogOpened as opened:
             self._show_dialog(opened)
 
@@ -208,6 +209,7 @@ class BrowserController:
         )
 
     def _load(self, page: Page) -> None:
+        self._hands.leave()
         self._install(
             carry=self._carry_script(), episode=runtime.episode_script(page.script, page.probe)
         )
@@ -221,22 +223,15 @@ class BrowserController:
             )
         self.tab.await_loading()
         self.tab.post(("Page.resetNavigationHistory", {}))
-        self._pass_time(STEP_MILLISECONDS)
+        self._pass_time(self._page.step_milliseconds)
 
     def _act(self, action: actions.Action) -> None:
         if self._page.navigable:
             self._install(carry=self._carry_script())
-        match action:
-            case actions.Goto() | actions.Back() | actions.Home():
-                self.tab.run(self._navigation(action))
-            case actions.LongPress():
-                self._act(actions.Move(x=action.x, y=action.y))
-                self._act(actions.MouseDown())
-                self._pass_time(STEP_MILLISECONDS)
-                self._act(actions.MouseUp())
-            case _:
-                for burst in self._hands.bursts(action):
-                    self.tab.replies(self.tab.send(*burst))
+        if isinstance(action, actions.Goto | actions.Back | actions.Home):
+            self.tab.run(self._navigation(action))
+        else:
+            self._hands.perform(action, hold=lambda: self._pass_time(_LONG_PRESS_MILLISECONDS))
 
     def _navigation(self, action: actions.Goto | actions.Back | actions.Home) -> Command:
         if not self._page.navigable:
@@ -260,11 +255,10 @@ class BrowserController:
         self._elapsed += milliseconds
         for _ in range(_MOST_ROUNDS):
             self.tab.await_loading()
-            [reply] = self.tab.replies(self.tab.send(runtime.call("advance", milliseconds)))
-            left = runtime.returned(reply)
-            if left == 0 and self.tab.traffic.is_quiet:
+            left = runtime.ask(self.tab, "advance", milliseconds)
+            if left is False and self.tab.traffic.is_quiet:
                 return
-            milliseconds = milliseconds if left is None else left
+            milliseconds = milliseconds if left is None else int(left)
 
     def _settled_screen(self, screenshot: bool, tree: bool) -> Screen:
         aftermaths = 0
@@ -282,7 +276,7 @@ class BrowserController:
                 # Drawing fires scroll and animation events, and loads what the styles refer to.
                 if look["stirred"] and aftermaths < _MOST_AFTERMATHS:
                     aftermaths += 1
-                    self._pass_time(_AFTERMATH_MILLISECONDS)
+                    self._pass_time(self._page.step_milliseconds // 2)
                     continue
                 if self.tab.traffic.activity != activity:
                     continue

@@ -1,171 +1,130 @@
-"""Pointer and keyboard actions as DevTools input events."""
+"""Pointer and keyboard actions on a tab."""
 
 import re
-import string
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from gui_gym import actions
+from gui_gym.controllers.browser import runtime
 from gui_gym.controllers.browser.devtools import Command
+from gui_gym.controllers.browser.keyboard import Keyboard
+from gui_gym.controllers.browser.tab import Tab
 from gui_gym.errors import ActionError
 
 WHEEL_NOTCH_PIXELS = 40
 _DRAG_MOVES = 5
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-_MODIFIER_BITS = {"alt": 1, "ctrl": 2, "meta": 4, "shift": 8}
 _WHEEL_SIGNS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+# Enter and Tab go alone, since the keys after them may belong to another page or to a dialog.
 _BURSTS = re.compile(r"[^\n\t]{1,64}|[\n\t]")
 
 
-class _Key(NamedTuple):
-    key: str
-    code: str = ""
-    number: int = 0
-    text: str = ""
-
-
-_SHIFTED = dict(
-    zip(
-        string.ascii_lowercase + "1234567890;=,-./`[\\]'",
-        string.ascii_uppercase + '!@#$%^&*():+<_>?~{|}"',
-        strict=True,
-    )
-)
-_UNSHIFTED = {shifted: plain for plain, shifted in _SHIFTED.items()}
-_PUNCTUATION = zip(
-    ";=,-./`[\\]'",
-    (
-        *("Semicolon", "Equal", "Comma", "Minus", "Period", "Slash", "Backquote"),
-        *("BracketLeft", "Backslash", "BracketRight", "Quote"),
-    ),
-    (*range(186, 193), *range(219, 223)),
-    strict=True,
-)
-_NAMED = {
-    "Backspace": 8,
-    "Tab": 9,
-    "Escape": 27,
-    "PageUp": 33,
-    "PageDown": 34,
-    "End": 35,
-    "Home": 36,
-    "ArrowLeft": 37,
-    "ArrowUp": 38,
-    "ArrowRight": 39,
-    "ArrowDown": 40,
-    "Insert": 45,
-    "Delete": 46,
-    **{f"F{number}": 111 + number for number in range(1, 13)},
-}
-_KEYS = {
-    **{name.lower().removeprefix("arrow"): _Key(name, name, code) for name, code in _NAMED.items()},
-    **{c: _Key(c, f"Key{c.upper()}", ord(c.upper()), c) for c in string.ascii_lowercase},
-    **{c: _Key(c, f"Digit{c}", ord(c), c) for c in string.digits},
-    **{c: _Key(c, code, number, c) for c, code, number in _PUNCTUATION},
-    "enter": _Key("Enter", "Enter", 13, "\r"),
-    "space": _Key(" ", "Space", 32, " "),
-    "menu": _Key("ContextMenu", "ContextMenu", 93),
-    "shift": _Key("Shift", "ShiftLeft", 16),
-    "ctrl": _Key("Control", "ControlLeft", 17),
-    "alt": _Key("Alt", "AltLeft", 18),
-    "meta": _Key("Meta", "MetaLeft", 91),
-}
-_NAME_OF_CHARACTER = {"\n": "enter", "\t": "tab", " ": "space", "plus": "+"}
-
-
 class Hands:
-    """The pointer's place and what is held down, which DevTools does not remember."""
+    """One episode's pointer and keyboard.
 
-    def __init__(self, scale: float) -> None:
+    The wheel and scrollbars are worked by `js/scrolling.js`. The compositor's own scrolling runs on
+    real time, and leaves it in a state in which a requested frame never comes.
+    """
+
+    def __init__(self, tab: Tab, scale: float) -> None:
+        self._tab = tab
         self._scale = scale
+        self._keyboard = Keyboard()
         self._point = (0.0, 0.0)
         self._buttons: dict[str, None] = {}
-        self._modifiers: set[str] = set()
+        self._holds_scrollbar = False
 
     @property
     def holds_a_button(self) -> bool:
         """Whether a drag may be under way."""
         return bool(self._buttons)
 
-    def bursts(self, action: actions.Action) -> Iterator[list[Command]]:
-        """Yield an action's events in groups. The page must take each before the next is sent."""
+    def leave(self) -> None:
+        """Take the pointer off the page, which would otherwise hover where it last was."""
+        self._tab.post(self._mouse_event("mouseMoved", x=-1, y=-1))
+
+    def perform(self, action: actions.Action, hold: Callable[[], None]) -> None:
+        """Do an action, and wait until the page has taken it. `hold` lets a long press last."""
+        if isinstance(action, actions.PointerAction):
+            self._move(*action.point)
         match action:
-            case actions.Click():
-                move = [self._move(*action.point)]
-                for count in range(1, action.count + 1):
-                    yield [*move, *(self._button(action.button, d, count) for d in (True, False))]
-                    move = []
             case actions.Move():
-                yield [self._move(*action.point)]
-            case actions.Drag():
-                yield from self._drag(action)
+                pass
+            case actions.Click():
+                for count in range(1, action.count + 1):
+                    self._send(
+                        *self._press(action.button, count), *self._lift(action.button, count)
+                    )
+            case actions.LongPress() | actions.Drag():
+                self._send(*self._press("left"))
+                self._drag(action) if isinstance(action, actions.Drag) else hold()
+                self._send(*self._lift("left"))
             case actions.Scroll():
-                x, y = (
-                    sign * action.amount * WHEEL_NOTCH_PIXELS
-                    for sign in _WHEEL_SIGNS[action.direction]
-                )
-                yield [self._move(*action.point)]
-                yield [self._mouse("mouseWheel", deltaX=x, deltaY=y)]
-            case actions.MouseDown() | actions.MouseUp():
-                yield [self._button(action.button, isinstance(action, actions.MouseDown))]
+                distance = action.amount * WHEEL_NOTCH_PIXELS
+                deltas = [sign * distance for sign in _WHEEL_SIGNS[action.direction]]
+                self._ask("wheel", *deltas, sorted(self._keyboard.held))
+            case actions.MouseDown():
+                self._send(*self._press(action.button))
+            case actions.MouseUp():
+                self._send(*self._lift(action.button))
+            case _:
+                self._use_keyboard(action)
+
+    def _use_keyboard(self, action: actions.Action) -> None:
+        event = self._keyboard.event
+        match action:
             case actions.KeyDown() | actions.KeyUp():
-                yield [self._key(action.key, isinstance(action, actions.KeyDown))]
+                self._send(event(action.key, isinstance(action, actions.KeyDown)))
             case actions.Key():
-                keys = [key for key in action.keys.split("+") if key not in self._modifiers]
-                presses = [self._key(key, True) for key in keys]
-                yield presses + [self._key(key, False) for key in reversed(keys)]
+                keys = [key for key in action.keys.split("+") if key not in self._keyboard.held]
+                presses = [event(key, True) for key in keys]
+                self._send(*presses, *(event(key, False) for key in reversed(keys)))
             case actions.Type():
                 for burst in _BURSTS.findall(action.text):
-                    yield [self._key(each, down) for each in burst for down in (True, False)]
+                    self._send(*(event(each, down) for each in burst for down in (True, False)))
             case _:
                 raise ActionError(f"a browser cannot {action.verb}")
 
-    def _drag(self, drag: actions.Drag) -> Iterator[list[Command]]:
+    def _drag(self, drag: actions.Drag) -> None:
         (x, y), to_x, to_y = drag.point, int(drag.to_x), int(drag.to_y)
-        yield [self._move(x, y), self._button("left", True)]
-        # One at a time, or the browser would merge them as its timing happens to allow.
         for move in range(1, _DRAG_MOVES + 1):
             share = move / _DRAG_MOVES
-            yield [self._move(round(x + (to_x - x) * share), round(y + (to_y - y) * share))]
-        yield [self._button("left", False)]
+            self._move(round(x + (to_x - x) * share), round(y + (to_y - y) * share))
 
-    def _move(self, x: int, y: int) -> Command:
+    def _move(self, x: int, y: int) -> None:
         self._point = (x / self._scale, y / self._scale)
-        return self._mouse("mouseMoved", button=next(iter(self._buttons), "none"))
-
-    def _button(self, button: str, down: bool, count: int = 1) -> Command:
-        if down:
-            self._buttons[button] = None
+        if self._holds_scrollbar:
+            self._ask("dragScrollbar")
         else:
-            self._buttons.pop(button, None)
-        kind = "mousePressed" if down else "mouseReleased"
-        return self._mouse(kind, button=button, clickCount=count)
+            self._send(self._mouse_event("mouseMoved", button=next(iter(self._buttons), "none")))
 
-    def _mouse(self, kind: str, **details: Any) -> Command:
+    def _press(self, button: str, count: int = 1) -> list[Command]:
+        if self._ask("pressScrollbar", button):
+            self._holds_scrollbar = True
+            return []
+        self._holds_scrollbar, self._buttons[button] = False, None
+        return [self._mouse_event("mousePressed", button=button, clickCount=count)]
+
+    def _lift(self, button: str, count: int = 1) -> list[Command]:
+        self._holds_scrollbar = False
+        if button not in self._buttons:
+            return []
+        del self._buttons[button]
+        return [self._mouse_event("mouseReleased", button=button, clickCount=count)]
+
+    def _mouse_event(self, kind: str, **details: Any) -> Command:
         return "Input.dispatchMouseEvent", {
             "type": kind,
             "x": self._point[0],
             "y": self._point[1],
             "buttons": sum(_BUTTON_BITS[button] for button in self._buttons),
-            "modifiers": sum(_MODIFIER_BITS[key] for key in self._modifiers),
+            "modifiers": self._keyboard.modifier_bits,
             **details,
         }
 
-    def _key(self, name: str, down: bool) -> Command:
-        name = _NAME_OF_CHARACTER.get(name, name)
-        if name in _MODIFIER_BITS:
-            (self._modifiers.add if down else self._modifiers.discard)(name)
-        modifiers = self._modifiers | {"shift"} if name in _UNSHIFTED else self._modifiers
-        name = _UNSHIFTED.get(name, name)
-        key = _KEYS.get(name) or _Key(name, text=name)
-        if "shift" in modifiers and name in _SHIFTED:
-            key = key._replace(key=_SHIFTED[name], text=_SHIFTED[name])
-        text = key.text if down and modifiers <= {"shift"} else ""
-        return "Input.dispatchKeyEvent", {
-            "type": "keyUp" if not down else "keyDown" if text else "rawKeyDown",
-            "key": key.key,
-            "code": key.code,
-            "windowsVirtualKeyCode": key.number,
-            "text": text,
-            "modifiers": sum(_MODIFIER_BITS[each] for each in modifiers),
-        }
+    def _send(self, *events: Command) -> None:
+        """An event may be answered with an error, if it closes the document that it reaches."""
+        self._tab.replies(self._tab.send(*events))
+
+    def _ask(self, function: str, *arguments: object) -> Any:
+        return runtime.ask(self._tab, function, *self._point, *arguments)

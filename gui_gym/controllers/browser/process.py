@@ -27,9 +27,9 @@ _PROGRAMS = (
 _DISABLED_FEATURES = (
     # These give each navigation a new process, frame or compositor, which triples a reset.
     *("BackForwardCache", "ProactivelySwapBrowsingInstance", "RenderDocument"),
-    *("SpareRendererForSitePerProcess", "PaintHolding"),
-    # These wait for a frame or for real time.
-    *("DeferRendererTasksAfterInput", "FluentScrollbar", "FluentOverlayScrollbar"),
+    *("SpareRendererForSitePerProcess", "IsolateSandboxedIframes", "PaintHolding"),
+    # This holds the page's tasks back until a frame comes.
+    "DeferRendererTasksAfterInput",
 )
 _FLAGS = (
     *("--headless", "--remote-debugging-pipe", "--no-first-run", "--no-startup-window"),

@@ -6,10 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from gui_gym.controllers.browser.devtools import Command, Message
+from gui_gym.controllers.browser.tab import Tab
 from gui_gym.elements import MAX_ELEMENTS, Box, Element
 from gui_gym.errors import BackendError, TaskError
 
-_MODULES = ("base", "clock", "isolation", "pickers", "roles", "tree", "main")
+_MODULES = (
+    "base",
+    "frames",
+    "clock",
+    "isolation",
+    "pickers",
+    "scrolling",
+    "positioned",
+    "roles",
+    "tree",
+    "main",
+)
 _GONE = ("context was destroyed", "navigated or closed", "Cannot find", "Promise was collected")
 
 
@@ -41,8 +53,13 @@ def _on_new_document(source: str) -> Command:
 
 def call(function: str, *arguments: object) -> Command:
     """Return the command that calls a function of `js/main.js`."""
-    expression = f"__guiGym.{function}(...{json.dumps(arguments)})"
+    expression = f"__guiGym.call({json.dumps(function)}, {json.dumps(arguments)})"
     return "Runtime.evaluate", {"expression": expression, "awaitPromise": True}
+
+
+def ask(tab: Tab, function: str, *arguments: object) -> Any:
+    """Make a `call`, and return what it `returned`."""
+    return returned(tab.replies(tab.send(call(function, *arguments)))[0])
 
 
 def returned(reply: Message) -> Any:

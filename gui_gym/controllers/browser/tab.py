@@ -38,18 +38,18 @@ class Tab:
         self._inbox = Inbox()
         self._replies: dict[int, Message] = {}
         self._context = self._session = ""
-        self._browser: Browser | None = None
+        self.browser: Browser | None = None
 
     def open(self, width: int, height: int, scale: float) -> None:
         """Create the tab, with a viewport in CSS pixels."""
-        self._browser = Browser.acquire(self._settings)
-        self._connection = connection = self._browser.connection
+        self.browser = Browser.acquire(self._settings)
+        self._connection = connection = self.browser.connection
         proxy = proxy_settings(self.traffic.origins)
         self._context = connection.call("Target.createBrowserContext", **proxy)["browserContextId"]
         context = {"browserContextId": self._context}
         connection.call("Browser.setDownloadBehavior", behavior="deny", **context)
         viewport = {"width": width, "height": height}
-        control = {"enableBeginFrameControl": True} if self._browser.frames_on_request else {}
+        control = {"enableBeginFrameControl": True} if self.browser.frames_on_request else {}
         target = connection.call(
             "Target.createTarget",
             url="about:blank",
@@ -80,7 +80,7 @@ class Tab:
 
     def close(self) -> None:
         """Throw the tab and everything it stored away."""
-        browser, self._browser = self._browser, None
+        browser, self.browser = self.browser, None
         if browser:
             browser.connection.event_inboxes.pop(self._session, None)
             dispose = ("Target.disposeBrowserContext", {"browserContextId": self._context})
@@ -115,12 +115,12 @@ class Tab:
 
     def draw(self, *, screenshot: bool) -> bytes | None:
         """Let the page draw one frame. Around a navigation there may be no picture yet."""
-        assert self._browser
-        if not self._browser.frames_on_request:
+        assert self.browser
+        if not self.browser.frames_on_request:
             reply = self.replies(self.send(("Page.captureScreenshot", _PNG)))[0]
             picture = reply.get("result", {}).get("data")
         else:
-            picture = self._begin_frame(self._browser, screenshot).get("screenshotData")
+            picture = self._begin_frame(self.browser, screenshot).get("screenshotData")
         return base64.b64decode(picture) if picture else None
 
     def _begin_frame(self, browser: Browser, screenshot: bool) -> Message:

@@ -4,6 +4,7 @@ if (window.__guiGym) return;
 
 const toJson = JSON.stringify;
 const nativeListen = EventTarget.prototype.addEventListener;
+const NativeChannel = MessageChannel;
 const binding = window.__guiGymReport;
 delete window.__guiGymReport;
 
@@ -16,6 +17,7 @@ const replaceMethod = (owner, name, wrap) => {
 // Roots that are closed to the page are open to us.
 const shadowRoots = new WeakMap();
 const shadowRootOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
+
 const ownListeners = [];
 
 // Our listeners come before the page's, so that it cannot hide an event from them.
@@ -24,6 +26,11 @@ const listen = (types, listener) => {
     ownListeners.push([type, listener]);
     nativeListen.call(window, type, listener, true);
   }
+};
+
+// `document.write` into a finished document removes every listener.
+const restoreListeners = () => {
+  for (const [type, listener] of ownListeners) nativeListen.call(window, type, listener, true);
 };
 
 replaceMethod(Element.prototype, 'attachShadow', (attachShadow) => function (options) {
@@ -38,23 +45,21 @@ const focusedElement = () => {
   return element;
 };
 
-// The runtime of a frame of the same origin, if it has one.
-const runtimeOf = (frame) => {
-  try {
-    return frame.__guiGym;
-  } catch {
-    return undefined;
-  }
-};
+const parentOf = (node) => node.assignedSlot ?? node.parentNode ?? node.host;
 
-const childRuntimes = () => {
-  const runtimes = [];
-  for (let index = 0; window[index]; index++) runtimes.push(runtimeOf(window[index]));
-  return runtimes.filter(Boolean);
+const elementAt = (x, y) => {
+  let element = document.elementFromPoint(x, y);
+  for (let root; element && (root = shadowRootOf(element)); ) {
+    const inner = root.elementFromPoint(x, y);
+    if (!root.contains(inner)) break;
+    element = inner;
+  }
+  return element;
 };
 
 const adoptStyle = (root, css) => {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+  return sheet;
 };

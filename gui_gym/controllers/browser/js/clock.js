@@ -4,7 +4,6 @@ const FRAME_MS = 16;
 const NESTED_TIMER_MS = 4;
 const MOST_CHAINED_TIMERS = 5;
 const NativeDate = Date;
-const NativeChannel = MessageChannel;
 
 const clock = {
   date: 0,
@@ -12,6 +11,7 @@ const clock = {
   timers: new Map(),
   lastId: 0,
   chain: 0,
+  owedToFrames: 0,
   scheduled: false,
   requested: false,
   animations: new Set(),
@@ -115,8 +115,10 @@ const nextTimer = (end) => {
   return first;
 };
 
-// Returns the time still to pass, which is more than 0 if a timer began a request.
+// Returns false when all is done. Otherwise something may be loading, and the result is the time
+// that is still to pass once it has. Frames catch up then, since a timer may have replaced one.
 const runClock = async (milliseconds) => {
+  if (clock.owedToFrames) await askEachFrame('follow', clock.owedToFrames);
   const start = clock.now;
   const end = start + milliseconds;
   holdAnimations();
@@ -138,7 +140,7 @@ const runClock = async (milliseconds) => {
   if (!clock.requested) clock.now = end;
   clock.chain = 0;
   moveAnimations(clock.now - start);
-  for (const child of childRuntimes()) await child.follow(clock.now - start);
+  clock.owedToFrames = window[0] ? clock.now - start : 0;
   clock.scheduled = false;
-  return end - clock.now;
+  return (clock.now < end || clock.owedToFrames > 0) && end - clock.now;
 };

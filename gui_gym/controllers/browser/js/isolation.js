@@ -31,7 +31,7 @@ Object.defineProperty(Document.prototype, 'cookie', {
     cookie.set.call(this, value);
   },
 });
-if (window === top && window.name) report('stored');
+if (window === top && (window.name || history.state !== null)) report('stored');
 
 const clipboard = runtimeOf(top)?.clipboard ?? { text: '' };
 const copyText = (text) => {

@@ -2,9 +2,10 @@
 
 const nativeScale = devicePixelRatio;
 
-adoptStyle(document, `
+const ownStyle = adoptStyle(document, `
   * { caret-animation: manual !important; scroll-behavior: auto !important; }
-  ::-webkit-calendar-picker-indicator { interactivity: inert !important; }`);
+  ::-webkit-calendar-picker-indicator { interactivity: inert !important; }
+  @media (scripting: none) { * { scrollbar-width: none !important; } select, input { interactivity: inert !important; } }`);
 
 // A page cannot be asked anything while a dialog stops it, so the probe travels in the message.
 for (const name of ['alert', 'confirm', 'prompt']) {
@@ -21,31 +22,38 @@ const advance = (milliseconds) => {
   return (lastAdvance = lastAdvance.then(() => runClock(milliseconds)));
 };
 
-const wasStirred = () => {
-  const stirred = [holdAnimations(), clock.scheduled, ...childRuntimes().map((child) => child.wasStirred())];
-  return stirred.includes(true);
+// Whether the page has started a timer or an animation since its clock last ran.
+const wasStirred = async () => {
+  restoreListeners();
+  if (!document.adoptedStyleSheets.includes(ownStyle)) document.adoptedStyleSheets.push(ownStyle);
+  return [holdAnimations(), clock.scheduled, ...await askEachFrame('wasStirred')].includes(true);
+};
+
+const functions = {
+  advance,
+  wasStirred,
+  wheel,
+  pressScrollbar,
+  dragScrollbar: (x, y) => dragThumb?.(x, y),
+  async follow(milliseconds) {
+    for (let left = milliseconds; left !== false; ) left = await advance(left);
+  },
+  items: async (viewport) => (await new TreeWalk(viewport).items()).map(withoutNodes),
+  async look(withTree, width, height) {
+    if (!__guiGym.probe) throw new Error('__guiGym.probe or the script before it is not valid JavaScript');
+    return { stirred: await wasStirred(), app: __guiGym.probe(), ...(withTree && await readTree(width, height)) };
+  },
 };
 
 Object.defineProperty(window, '__guiGym', {
   value: {
     clipboard,
-    wasStirred,
+    functions,
+    call: async (name, parameters) => toJson(await functions[name](...parameters) ?? false),
     begin({ seed, date, clipboard: text }) {
       seedRandom(seed);
       clock.date = date;
       if (window === top) clipboard.text = text;
-    },
-    async advance(milliseconds) {
-      return toJson(await advance(milliseconds));
-    },
-    async follow(milliseconds) {
-      while ((milliseconds = await advance(milliseconds)));
-    },
-    items: (viewport) => new TreeWalk(viewport).items(),
-    look(withTree, width, height) {
-      if (!this.probe) throw new Error('__guiGym.probe or the script before it is not valid JavaScript');
-      const stirred = wasStirred();
-      return toJson({ app: __guiGym.probe(), stirred, ...(withTree && readTree(width, height)) });
     },
   },
 });

@@ -155,13 +155,25 @@ const contentFor = (field) => {
   return field.type === 'time' ? timeList(field) : calendar(field);
 };
 
-// The page's own handlers still run, and may refuse the picker as they could the browser's.
-const wantPicker = (field, event) => {
-  if (event) {
-    event.preventDefault();
-    event.preventDefault = () => { pickerWanted = null; };
-  }
+const wantPicker = (field) => {
   if (isEditable(field)) pickerWanted = field;
+};
+
+// Takes the place of an event's default, once the page's handlers have had their chance to refuse it.
+const openInsteadOfDefault = (field, event) => {
+  const decide = () => {
+    if (!event.defaultPrevented) wantPicker(field);
+    event.preventDefault();
+  };
+  if (!event.bubbles) return decide();
+  nativeListen.call(window, event.type, (arrived) => arrived === event && decide(), { once: true });
+  for (const name of ['stopPropagation', 'stopImmediatePropagation']) {
+    replaceMethod(event, name, (stop) => () => {
+      decide();
+      stop.call(event);
+    });
+  }
+  Object.defineProperty(event, 'cancelBubble', { set: () => event.stopPropagation() });
 };
 
 const updatePicker = () => {
@@ -170,7 +182,7 @@ const updatePicker = () => {
   if (field) {
     field.focus({ preventScroll: true });
     showPicker(field, contentFor(field));
-  } else if (picker && picker.box.role !== 'alert' && !isColorField(picker.field) && !picker.field.checkVisibility()) {
+  } else if (picker && !isColorField(picker.field) && !picker.field.checkVisibility()) {
     closePicker();
   }
 };
@@ -181,12 +193,9 @@ const swallow = (event) => {
 };
 
 const targetOf = (event) => {
-  let target = event.composedPath()[0];
-  for (let root, inner; (root = shadowRoots.get(target)); target = inner) {
-    inner = event instanceof MouseEvent ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
-    if (!root.contains(inner)) break;
-  }
-  return target;
+  const target = event.composedPath()[0];
+  if (!shadowRoots.has(target)) return target;
+  return event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : focusedElement();
 };
 
 const typeInPicker = (character) => {
@@ -236,12 +245,14 @@ listen('mousedown click keydown', (event) => {
   const field = targetOf(event);
   if (event.type === 'click') {
     const isOnIcon = hasCalendarIcon(field) && event.clientX > field.getBoundingClientRect().right - PICKER_ICON_WIDTH;
-    if (isColorField(field) || isOnIcon) wantPicker(field, event);
+    if (isColorField(field) || isOnIcon) openInsteadOfDefault(field, event);
   } else if (event.type === 'mousedown') {
-    if (event.isTrusted && event.button === 0 && isDropDown(field)) wantPicker(field, event);
+    if (event.isTrusted && event.button === 0 && isDropDown(field)) openInsteadOfDefault(field, event);
   } else if (event.isTrusted && (isDropDown(field) || hasCalendarIcon(field))) {
-    const opens = [' ', 'F4', ...(isDropDown(field) ? ['Enter'] : []), ...(event.altKey ? ['ArrowDown', 'ArrowUp'] : [])];
-    if (opens.includes(event.key)) wantPicker(field, event);
+    const opens = [' ', 'F4', ...(event.altKey ? ['ArrowDown', 'ArrowUp'] : [])];
+    // Our style does not reach a shadow root, so there the icon can have the focus.
+    if (isDropDown(field) || field.getRootNode() !== document) opens.push('Enter');
+    if (opens.includes(event.key)) openInsteadOfDefault(field, event);
   }
 });
 

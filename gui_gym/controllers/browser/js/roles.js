@@ -47,8 +47,8 @@ const roleOf = (element, tag) => {
 };
 
 const isClickable = (element, style, parentCursor) =>
-  element !== document.body && element !== document.documentElement && !element.control &&
-  (clickTargets.has(element) || element.onclick || element.onmousedown || element.draggable ||
+  element !== document.body && element !== document.documentElement && !element.control?.checkVisibility() &&
+  (clickTargets.has(element) || element.onclick || element.onmousedown || element.draggable || element.tabIndex >= 0 ||
     (style.cursor !== parentCursor && /pointer|move|grab|resize/.test(style.cursor)));
 
 const childNodesOf = (node) => {
@@ -107,7 +107,7 @@ const valueOf = (element, tag, role) => {
 const statesOf = (element, tag, role) => {
   const states = [];
   const says = (name) => element.getAttribute(name) === 'true';
-  if (element.checked === true || says('aria-checked')) states.push('checked');
+  if ((element.control ?? element).checked === true || says('aria-checked')) states.push('checked');
   if (element.selected === true || says('aria-selected')) states.push('selected');
   if (says('aria-pressed')) states.push('pressed');
   const isOpen = tag === 'summary' ? element.parentNode.open : picker?.field === element && picker.box.role !== 'alert';

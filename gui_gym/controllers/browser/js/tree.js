@@ -2,8 +2,6 @@
 // The walk skips what lies outside the viewport, so its cost follows what is visible.
 
 const LONG_CHILD_LIST = 64;
-const PROBE_COLUMNS = 5;
-const PROBE_ROWS = 4;
 const MOST_DEPTH = 400;
 const OPAQUE_TAGS = wordSet('img canvas video iframe');
 const LEAF_TAGS = wordSet('input textarea img canvas video option');
@@ -21,7 +19,6 @@ const union = (a, b) => ({
 });
 const shifted = (box, x, y) => ({ left: box.left + x, top: box.top + y, right: box.right + x, bottom: box.bottom + y });
 const hasArea = (box, least = 0) => box.right - box.left > least && box.bottom - box.top > least;
-const parentOf = (node) => node.assignedSlot ?? node.parentNode ?? node.host;
 const isWithin = (node, ancestor) => {
   while (node && node !== ancestor) node = parentOf(node);
   return !!node;
@@ -33,38 +30,42 @@ class TreeWalk {
     this.range = document.createRange();
     this.focused = document.hasFocus() ? focusedElement() : null;
     this.layers = [];
+    this.frames = [];
     this.count = 0;
-    this.reachedByProbes = null;
+    this.holdersOfEscapees = null;
   }
 
-  items() {
+  async items() {
     const root = { children: [] };
     const start = document.querySelector(':modal') ?? document.documentElement;
     const { viewport } = this;
     if (start) this.visit(start, { parent: root, clip: viewport, outerClip: viewport, cursor: 'auto', depth: 0 });
+    this.addScrollbars(document.scrollingElement, root, viewport);
+    for (const frame of this.frames) await this.visitFrame(frame);
     return this.simplified(root.children);
   }
 
-  // A box outside the viewport can hold something that shows: overflow, or a fixed banner.
-  showsDescendant(element) {
-    if (!this.reachedByProbes) {
-      const { left, top, right, bottom } = this.viewport;
-      const shown = [this.focused, ...document.querySelectorAll(':popover-open')];
-      for (let index = 0; index < PROBE_COLUMNS * PROBE_ROWS; index++) {
-        const x = left + ((right - left) * ((index % PROBE_COLUMNS) + 0.5)) / PROBE_COLUMNS;
-        const y = top + ((bottom - top) * (Math.floor(index / PROBE_COLUMNS) + 0.5)) / PROBE_ROWS;
-        shown.push(document.elementFromPoint(x, y));
+  // The ancestors of elements that show although they are positioned away from their parents.
+  holders() {
+    if (!this.holdersOfEscapees) {
+      this.holdersOfEscapees = new Set();
+      for (const element of outOfFlowElements()) {
+        if (!hasArea(overlap(element.getBoundingClientRect(), this.viewport))) continue;
+        for (let node = element; node; node = parentOf(node)) this.holdersOfEscapees.add(node);
       }
-      this.reachedByProbes = new Set();
-      for (let node of shown) for (; node; node = parentOf(node)) this.reachedByProbes.add(node);
     }
-    return this.reachedByProbes.has(element);
+    return this.holdersOfEscapees;
+  }
+
+  showsDescendant(element, { left, top }) {
+    const withOverflow = { left, top, right: left + element.scrollWidth, bottom: top + element.scrollHeight };
+    return hasArea(overlap(withOverflow, this.viewport)) || this.holders().has(element);
   }
 
   visit(element, outer) {
     const rect = element.getBoundingClientRect();
     const isOutside = hasArea(rect) && !hasArea(overlap(rect, this.viewport));
-    if (isOutside && (!element.firstElementChild || !this.showsDescendant(element))) return;
+    if (isOutside && !this.showsDescendant(element, rect)) return;
     if (this.count > MAX_ELEMENTS || outer.depth > MOST_DEPTH) return void (this.count = Infinity);
     const tag = element.localName;
     const style = getComputedStyle(element);
@@ -91,11 +92,12 @@ class TreeWalk {
     if (role && isShown && hasArea(box) && !(outer.isNamed && (role === 'img' || role === 'graphics-symbol'))) {
       inner.parent = this.add(outer.parent, this.describe(element, tag, role, style, box));
       inner.isNamed = NAMED_BY_CONTENT.has(role) || (FIELDS.has(role) && role !== 'combobox');
-      if (tag === 'iframe' || tag === 'frame') return this.visitFrame(element, rect, box, inner.parent);
+      if (tag === 'iframe' || tag === 'frame') return void this.frames.push(inner.parent);
     } else if (tag === 'ul' || tag === 'ol') {
       inner.isNamed = false;
     }
     if (!LEAF_TAGS.has(tag) && !(tag === 'select' && role === 'combobox')) this.visitChildren(element, inner);
+    if (inner.clip === box && isShown && /auto|scroll/.test(style.overflow)) this.addScrollbars(element, inner.parent, box);
     if (breaksText) outer.parent.run = null;
   }
 
@@ -139,8 +141,7 @@ class TreeWalk {
     const nodes = [];
     const begin = first ? children[first] : element.firstChild;
     for (let node = begin; node && node !== children[last]; node = node.nextSibling) nodes.push(node);
-    this.showsDescendant(element);
-    return [...nodes, ...[...this.reachedByProbes].filter((node) => node.parentNode === element && !nodes.includes(node))];
+    return [...nodes, ...[...this.holders()].filter((node) => node.parentNode === element && !nodes.includes(node))];
   }
 
   // Neighbouring pieces of plain text become one item.
@@ -157,13 +158,22 @@ class TreeWalk {
     }
   }
 
-  visitFrame(frame, rect, box, item) {
-    const [x, y] = [rect.left + frame.clientLeft, rect.top + frame.clientTop];
+  async visitFrame(item) {
+    const { element } = item;
+    const [x, y] = frameCorner(element);
     const moved = (inner) => ({
-      ...inner, element: frame, box: shifted(inner.box, x, y), children: inner.children.map(moved),
+      ...inner, element, box: shifted(inner.box, x, y), children: inner.children.map(moved),
       anchor: inner.anchor && [inner.anchor[0] + x, inner.anchor[1] + y],
     });
-    item.children = runtimeOf(frame.contentWindow)?.items(shifted(box, -x, -y)).map(moved) ?? [];
+    item.children = (await askFrame(element.contentWindow, 'items', shifted(item.box, -x, -y)) ?? []).map(moved);
+  }
+
+  addScrollbars(element, parent, clip) {
+    for (const { axis, box, range } of scrollbarsOf(element)) {
+      if (!range || !hasArea(overlap(box, clip))) continue;
+      const value = `${Math.round((100 * Math.abs(element[axis.offset])) / range)}%`;
+      this.add(parent, { role: 'scrollbar', name: axis.name, value, element, box: overlap(box, clip) });
+    }
   }
 
   describe(element, tag, role, style, box) {
@@ -218,14 +228,16 @@ class TreeWalk {
     for (const hit of element.getRootNode().elementsFromPoint(Math.floor(x), Math.floor(y))) {
       if (isWithin(hit, element) || isWithin(element, hit) || hit.control === element) return true;
       const style = getComputedStyle(hit);
-      const isPainted = style.backgroundImage !== 'none' || !style.backgroundColor.endsWith(', 0)');
+      const isPainted = style.backgroundImage !== 'none' || !/^rgba\(.*, 0\)$/.test(style.backgroundColor);
       if (hit === picker?.host || (style.opacity !== '0' && (isPainted || OPAQUE_TAGS.has(hit.localName)))) return false;
     }
     return true;
   }
 }
 
-const readTree = (width, height) => {
+const withoutNodes = ({ element, run, children, ...item }) => ({ ...item, children: children.map(withoutNodes) });
+
+const readTree = async (width, height) => {
   const scale = nativeScale;
   const walk = new TreeWalk({ left: 0, top: 0, right: width / scale, bottom: height / scale });
   const rows = [];
@@ -236,6 +248,6 @@ const readTree = (width, height) => {
     rows.push([role, name, [x, y, ...size], value ?? '', states ?? [], depth, point]);
     for (const child of children) write(child, depth + 1);
   };
-  for (const item of walk.items()) write(item, 0);
+  for (const item of await walk.items()) write(item, 0);
   return { rows: rows.slice(0, MAX_ELEMENTS), cut: Math.max(walk.count, rows.length) > MAX_ELEMENTS };
 };

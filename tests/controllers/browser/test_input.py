@@ -1,0 +1,118 @@
+import string
+
+import pytest
+
+from gui_gym.actions import Type
+
+pytestmark = pytest.mark.usefixtures("each_browser")
+
+LOG = """<body style="margin:0;height:100vh"><script>seen = [];
+for (const type of ['mousedown', 'mouseup', 'click', 'dblclick', 'contextmenu'])
+  addEventListener(type, e => seen.push([type, e.clientX, e.clientY]))</script>"""
+LIST = """<div id=list style="width:200px;height:200px;overflow:auto"><div style="height:1000px"></div></div>"""
+SCROLLED = "document.getElementById('list').scrollTop"
+
+
+@pytest.mark.parametrize("point", [(0, 0), (399, 299), (399, 0), (17, 123)])
+def test_a_click_lands_exactly_even_in_a_corner(show, point):
+    assert show(LOG).do("click(x={}, y={})".format(*point)).seen[-1] == ["click", *point]
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        *("click(x=400, y=300)", "click(x=-1, y=5)", "click(x=NaN, y=5)", "click(x=1e999, y=5)"),
+        *("click(x=-0.5, y=5)", "drag(x=1, y=1, to_x=400, to_y=1)", "scroll(x=5, y=300)"),
+        *("click(=)", "", '{"action": "cli', 'key(keys="hyperspace")', "wait(seconds=1000000000)"),
+        *("click(id=99)", 'click(name="nothing")', 'open_app(name="calc")', "back()"),
+    ],
+)
+def test_a_refused_action_does_nothing_spends_a_step_and_says_why(show, action):
+    page = show(LOG, max_steps=2)
+    error = page.try_to(action)
+    assert len(error.splitlines()) == 1
+    assert (page.seen, page.reward, page.truncated) == ([], 0, False)
+    assert page.do("click(x=1, y=1)").truncated
+
+
+def test_two_clicks_are_not_a_double_click(show):
+    page = show(LOG).do("click(x=5, y=5)", "click(x=5, y=5)")
+    assert "dblclick" not in [kind for kind, *_ in page.seen]
+    assert page.do("click(x=5, y=5, count=2)").seen[-1] == ["dblclick", 5, 5]
+
+
+def test_a_drag_presses_and_lets_go_at_its_ends(show):
+    seen = show(LOG).do("drag(x=5, y=6, to_x=70, to_y=80)").seen
+    assert seen[:2] == [["mousedown", 5, 6], ["mouseup", 70, 80]]
+
+
+def test_drag_and_drop(show):
+    page = show("""<div draggable=true ondragstart="event.dataTransfer.setData('text', 'cargo')">Box</div>
+        <div style="height:200px" ondragover="return false" ondrop="seen = event.dataTransfer.getData('text')">""")
+    assert page.do('drag(name="Box", to_x=100, to_y=150)').seen == "cargo"
+
+
+def test_a_long_press_lasts_a_second(show):
+    page = show(
+        "<button onmousedown='t = Date.now()' onmouseup='seen = Date.now() - t'>Hold</button>"
+    )
+    assert page.do('long_press(name="Hold")').seen == 1000
+
+
+@pytest.mark.parametrize("text", [string.printable[:95] + "\nnext", "Привет é 你好 👍", "x" * 300])
+def test_typed_text_arrives_exactly(show, text):
+    page = show("<textarea></textarea>").do("click(id=1)", Type(text=text))
+    assert page.find("textbox").value == text
+
+
+def test_tab_enter_and_chords(show):
+    page = show(
+        "<form onsubmit='seen = [a.value, b.value]; return false'><input id=a><input id=b><button>Go"
+    )
+    page.do("click(id=1)", 'type(text="old")', 'key(keys="ctrl+a")', 'key_down(key="shift")')
+    page.do('key(keys="n")', 'key_up(key="shift")', r'type(text="ew\tsecond\n")')
+    assert page.seen == ["New", "second"]
+
+
+def test_the_wheel_scrolls_what_is_under_the_pointer_and_then_the_page(show):
+    page = show(f"{LIST}<p style='height:900px'>", probe=f"[{SCROLLED}, scrollY]")
+    assert page.do("scroll(x=50, y=50)").seen == [120, 0]
+    assert page.do("scroll(x=50, y=50, amount=100)", "scroll(x=50, y=50, amount=1)").seen == [
+        800,
+        40,
+    ]
+    assert page.do('scroll(x=300, y=50, direction="up")').seen == [800, 0]
+
+
+def test_a_scrollbar_is_seen_and_each_of_its_parts_works(show):
+    page = show(LIST, probe=SCROLLED)
+    x, y, width, height = page.find("scrollbar").box
+    x += width // 2
+    assert len({tuple(pixel) for pixel in page.pixels[y : y + height, x]}) > 1
+    assert page.do(f"click(x={x}, y={y + height - 5})").seen == 40
+    assert page.do(f"click(x={x}, y={y + height - 30})").seen == 215
+    assert page.do(f"drag(x={x}, y={y + 70}, to_x={x}, to_y=299)").seen == 800
+    assert page.find("scrollbar").value == "100%"
+
+
+@pytest.mark.parametrize("origin", ["https://page.test", "https://other.test"])
+def test_a_frame_is_read_clicked_scrolled_and_has_the_clock(show, origin):
+    inner = """<button onclick="setTimeout(() => this.textContent = 'Later', 300)">Now</button>
+        <p style="height:500px"></p><p>End</p>"""
+    page = show(f"<p>Outside</p><iframe src='{origin}/inner'></iframe>", others={"/inner": inner})
+    assert page.do('click(name="Now")').names("button") == ["Later"]
+    for _ in range(5):
+        x, y, width, height = page.find("scrollbar").box
+        page.do(f"click(x={x + width // 2}, y={y + height - 22})")
+    assert "End" in page.names()
+    assert "Later" in page.do("scroll(x=50, y=100, direction='up', amount=50)").names()
+
+
+def test_links_goto_back_and_home(show):
+    others = {"/b": "<a href=/c target=_blank>To C</a>", "/c": "<h1>C</h1>"}
+    page = show("<a href=/b>To B</a>", others=others)
+    assert page.do('click(name="To B")', 'click(name="To C")').names() == ["C"]
+    assert page.do("back()").names() == ["To C"]
+    assert page.do("home()").names() == ["To B"]
+    assert page.do('goto(url="https://page.test/c")').names() == ["C"]
+    assert "no earlier page" in page.reset().try_to("back()")
