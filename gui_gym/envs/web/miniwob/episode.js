@@ -9,6 +9,13 @@
     }
   };
 
+  // An icon that swaps its picture on hover has no size until that loads, so a click would miss it.
+  const loadIcons = () => {
+    const styles = [...document.querySelectorAll('style')].map((style) => style.textContent).join('');
+    window.loadedIcons = [...styles.matchAll(/content: *url\(['"]?([^'")]+)/g)]
+      .map(([, src]) => Object.assign(new Image(), { src }));
+  };
+
   const guideState = () => {
     const state = { fields: {}, focus: null, probed: probe() };
     document.querySelectorAll('#area :is(input, textarea, select)').forEach((field, index) => {
@@ -30,6 +37,7 @@
       document.getElementById(id)?.style.setProperty('display', 'none');
     }
     document.documentElement.style.scrollbarWidth = 'none';
+    loadIcons();
     if (split && window.ui_utils) keepVocabularyOfSplit();
     // A page's variants, whose names begin with its own, share its faults.
     Object.entries(repairs).find(([name]) => `${page}-`.startsWith(`${name}-`))?.[1]();
