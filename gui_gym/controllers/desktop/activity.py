@@ -1,0 +1,97 @@
+"""Telling from /proc when a tree of processes has nothing left to do."""
+
+import contextlib
+import os
+import time
+
+_BUSY_STATES = b"RD"
+_LONGEST_NAP = 0.004
+
+
+class _Thread:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.seen = b""
+        self._files: list[int] = []
+        try:
+            for name in ("stat", "schedstat"):
+                self._files.append(os.open(f"{folder}/{name}", os.O_RDONLY))
+        except OSError:
+            self.close()
+            raise
+
+    def is_busy(self) -> bool:
+        status = os.pread(self._files[0], 64, 0)
+        return status[status.rindex(b")") + 2] in _BUSY_STATES
+
+    def has_run(self) -> bool:
+        """Whether it has been on a processor since this was last asked."""
+        before, self.seen = self.seen, os.pread(self._files[1], 96, 0)
+        return self.seen != before
+
+    def close(self) -> None:
+        while self._files:
+            os.close(self._files.pop())
+
+
+class Activity:
+    """Watches every thread of some processes and of their descendants."""
+
+    def __init__(self) -> None:
+        self._threads: dict[str, _Thread] = {}
+
+    def watch(self, pid: int | str) -> None:
+        """Add the threads of a process that are not watched yet."""
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            for entry in os.scandir(f"/proc/{pid}/task"):
+                if entry.path not in self._threads:
+                    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                        self._threads[entry.path] = _Thread(entry.path)
+
+    def await_idle(self, seconds: float) -> bool:
+        """Wait for a moment at which every thread sleeps. Returns whether it came in time."""
+        began = time.monotonic()
+        while True:
+            while busy := self._first_busy():
+                while self._is_busy(busy):
+                    waited = time.monotonic() - began
+                    if waited > seconds:
+                        return False
+                    time.sleep(min(waited / 32, _LONGEST_NAP))
+            # One thread may have woken another, and gone to sleep, behind the scan's back.
+            if not self._any_has_run():
+                return True
+            if time.monotonic() - began > seconds:
+                return False
+
+    def close(self) -> None:
+        """Stop watching."""
+        while self._threads:
+            self._threads.popitem()[1].close()
+
+    def _first_busy(self) -> _Thread | None:
+        return next(filter(self._is_busy, reversed(self._threads.values())), None)
+
+    def _is_busy(self, thread: _Thread) -> bool:
+        try:
+            return thread.is_busy()
+        except ProcessLookupError:
+            return False
+
+    def _any_has_run(self) -> bool:
+        ran = False
+        for folder, thread in list(self._threads.items()):
+            try:
+                if thread.has_run():
+                    ran = True
+                    self._watch_offspring(folder)
+            except (FileNotFoundError, ProcessLookupError):
+                ran = True
+                self._threads.pop(folder).close()
+                self.watch(folder.split("/")[2])
+        return ran
+
+    def _watch_offspring(self, folder: str) -> None:
+        with open(f"{folder}/children", "rb", buffering=0) as children:  # noqa: PTH123
+            for pid in (folder.split("/")[2], *children.read().decode().split()):
+                self.watch(pid)

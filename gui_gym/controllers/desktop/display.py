@@ -1,0 +1,87 @@
+"""A desktop's X server and window manager."""
+
+import mmap
+import os
+import secrets
+import socket
+import struct
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+import numpy as np
+
+from gui_gym.controllers.desktop import x11
+from gui_gym.controllers.desktop.activity import Activity
+from gui_gym.controllers.desktop.sandbox import Sandbox
+from gui_gym.controllers.protocol import Pixels
+from gui_gym.elements import Size
+
+_XVFB = (
+    *("/usr/bin/Xvfb", "-displayfd", "3", "-nolisten", "tcp", "-noreset", "-dumbSched"),
+    *("-dpi", "96", "-nocursor", "-s", "0", "-fp", "built-ins"),
+    *("-extension", "GLX", "-extension", "MIT-SHM"),
+)
+_XWD_COLOR_BYTES = 12
+
+
+class Display:
+    """Starts the X server, and reads its pixels straight from memory."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        activity: Activity,
+        size: Size,
+        environment: Mapping[str, str],
+        timeout: float,
+        cleanup: ExitStack,
+    ) -> None:
+        cookie = secrets.token_bytes(16)
+        (sandbox.folder / "fixed/xauthority").write_bytes(x11.authority_file(cookie))
+        authority = f"{sandbox.inside('fixed')}/xauthority"
+        # Anonymous memory has no name that the agent could open, and needs no room in /dev/shm.
+        (sandbox.folder / "display/Xvfb_screen0").symlink_to("/proc/self/fd/4")
+        ours, theirs = socket.socketpair()
+        with ours, theirs, os.fdopen(os.memfd_create("screen"), "rb") as memory:
+            screen = ("-screen", "0", f"{size.width}x{size.height}x24")
+            command = (*_XVFB, *screen, "-auth", authority, "-fbdir", sandbox.inside("display"))
+            activity.watch(sandbox.start(command, environment, [theirs.fileno(), memory.fileno()]))
+            theirs.close()
+            ours.settimeout(timeout)
+            with ours.makefile() as lines:
+                if not (number := lines.readline().strip()):
+                    raise ConnectionError("the X server did not start")
+            self._map(mmap.mmap(memory.fileno(), 0, prot=mmap.PROT_READ), size)
+        self.environment = {"DISPLAY": f":{number}", "XAUTHORITY": authority}
+        """What a program needs to show itself here."""
+        server = cleanup.enter_context(socket.socket(socket.AF_UNIX))
+        server.settimeout(timeout)
+        server.connect(str(sandbox.folder / f"x11/X{number}"))
+        self.server = x11.Connection(server, cookie)
+        cleanup.callback(self.server.close)
+
+    def stacking(self) -> list[int]:
+        """Return the windows from the bottom up: those that are managed, then the menus."""
+        root = self.server.root
+        return self.server.windows(root, "_NET_CLIENT_LIST_STACKING") + self.server.children(root)
+
+    def has_changed(self) -> bool:
+        """Whether any pixel differs from when this was last asked."""
+        if self._remembered == self._memory:
+            return False
+        self._remembered[:] = self._memory
+        return True
+
+    def screenshot(self) -> Pixels:
+        """Copy the screen as RGB."""
+        pixels = np.empty((*self._bgrx.shape[:2], 3), np.uint8)
+        for channel in range(3):  # Five times faster than one reversed slice.
+            pixels[..., channel] = self._bgrx[..., 2 - channel]
+        return pixels
+
+    def _map(self, xwd: mmap.mmap, size: Size) -> None:
+        header = struct.unpack_from(">20I", xwd)
+        start = header[0] + header[19] * _XWD_COLOR_BYTES
+        self._memory = memoryview(xwd)[start : start + size.width * size.height * 4]
+        self._bgrx = np.frombuffer(self._memory, np.uint8).reshape(size.height, size.width, 4)
+        self._remembered = bytearray(len(self._memory))

@@ -1,0 +1,103 @@
+"""The cells of a sheet that are in sight. Its accessible table has billions, all slow to ask."""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from . import atk
+from .roles import MOST_CHARACTERS
+
+_HEADER_WIDTH, _HEADER_HEIGHT = 30, 18
+
+_Spans = dict[int, tuple[int, int]]
+"""The first pixel and the extent of rows or columns."""
+
+
+def rows(table: int, box: atk.Rectangle, depth: int, view: Any) -> Iterator[Any]:
+    """Yield the headers and cells of the pane that `table` stands for."""
+    left, top, width, height = box
+    panes = [pane.getVisibleRange() for pane in view]
+    shown = [each for each in panes if _place(table, each.StartRow, each.StartColumn) == (0, 0)]
+    if not shown:
+        return
+    pane, sheet = shown[0], view.getActiveSheet()
+    # The range leaves out a row or column that is only partly in sight.
+    last_row = min(pane.EndRow + 1, atk.row_count(table) - 1)
+    last_column = min(pane.EndColumn + 1, atk.column_count(table) - 1)
+    area = sheet.getCellRangeByPosition(pane.StartColumn, pane.StartRow, last_column, last_row)
+    blocks = area.queryVisibleCells().getRangeAddresses()
+    row_numbers = {row for each in blocks for row in range(each.StartRow, each.EndRow + 1)}
+    columns = {n for each in blocks for n in range(each.StartColumn, each.EndColumn + 1)}
+    first_row, first_column = min(row_numbers, default=0), min(columns, default=0)
+    xs = _spans(columns, lambda n: _place(table, first_row, n)[0], left, width)
+    ys = _spans(row_numbers, lambda n: _place(table, n, first_column)[1], top, height)
+    if view.HasColumnRowHeaders and pane.StartRow == panes[0].StartRow:
+        for column, (x, extent) in xs.items():
+            header = (x, top - _HEADER_HEIGHT, extent, _HEADER_HEIGHT)
+            yield depth - 1, "column header", _letters(column), "", header, ()
+    if view.HasColumnRowHeaders and pane.StartColumn == panes[0].StartColumn:
+        for row, (y, extent) in ys.items():
+            header = (left - _HEADER_WIDTH, y, _HEADER_WIDTH, extent)
+            yield depth - 1, "row header", str(row + 1), "", header, ()
+    yield depth - 1, "table", sheet.getName(), "", box, ()
+    texts, selected = _texts(sheet, blocks), _selected(view, xs, ys)
+    for row, (y, tall) in ys.items():
+        for column, (x, wide) in xs.items():
+            name, states = (
+                f"{_letters(column)}{row + 1}",
+                ("selected",) * ((row, column) in selected),
+            )
+            yield depth, "cell", name, texts.get((row, column), ""), (x, y, wide, tall), states
+
+
+def _place(table: int, row: int, column: int) -> tuple[int, int]:
+    """Return where a cell begins in its pane. Out of sight, that is at -1."""
+    if not (cell := atk.cell(table, row, column)):
+        return -1, -1
+    x, y, *_ = atk.box_in_parent(cell)
+    atk.release(cell)
+    return x, y
+
+
+def _spans(numbers: set[int], start_of: Callable[[int], int], origin: int, room: int) -> _Spans:
+    """Extents come from the next one's start, since a merged cell's own covers several."""
+    starts = {n: start for n in sorted(numbers) if (start := start_of(n)) >= 0}
+    ends = [*starts.values(), room][1:]
+    spans = zip(starts.items(), ends, strict=True)
+    return {number: (origin + start, end - start) for (number, start), end in spans}
+
+
+def _texts(sheet: Any, blocks: Any) -> dict[tuple[int, int], str]:
+    texts = {}
+    for block in blocks:
+        corners = (block.StartColumn, block.StartRow, block.EndColumn, block.EndRow)
+        for row, values in enumerate(
+            sheet.getCellRangeByPosition(*corners).getDataArray(), corners[1]
+        ):
+            for column, value in enumerate(values, corners[0]):
+                if value != "":
+                    is_text = isinstance(value, str)
+                    text = value if is_text else sheet.getCellByPosition(column, row).getString()
+                    texts[row, column] = text[:MOST_CHARACTERS]
+    return texts
+
+
+def _selected(view: Any, xs: _Spans, ys: _Spans) -> set[tuple[int, int]]:
+    selection = view.getSelection()
+    if hasattr(selection, "getRangeAddress"):
+        blocks = [selection.getRangeAddress()]
+    else:
+        blocks = selection.getRangeAddresses() if hasattr(selection, "getRangeAddresses") else []
+    return {
+        (row, column)
+        for block in blocks
+        for row in ys
+        if block.StartRow <= row <= block.EndRow
+        for column in xs
+        if block.StartColumn <= column <= block.EndColumn
+    }
+
+
+@functools.cache
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

@@ -1,0 +1,1 @@
+"""Tasks in real LibreOffice, on the local desktop."""
