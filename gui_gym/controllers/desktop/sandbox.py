@@ -29,7 +29,7 @@ class Sandbox:
     window manager see `display`.
     """
 
-    _open: "ClassVar[weakref.WeakSet[Sandbox]]" = weakref.WeakSet()
+    _open: ClassVar["weakref.WeakSet[Sandbox]"] = weakref.WeakSet()
 
     def __init__(self, isolation: Isolation, timeout: float) -> None:
         self.isolation = isolation
@@ -40,7 +40,7 @@ class Sandbox:
         with theirs, (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-IS", _WARDEN, str(self.folder)],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=log,
                 stderr=log,
                 cwd="/",
