@@ -12,7 +12,12 @@ class Settings(BaseSettings):
     """Each field can also be given as a keyword argument of `gym.make`."""
 
     model_config = SettingsConfigDict(
-        env_prefix="GUI_GYM_", env_file=".env", env_ignore_empty=True, extra="ignore", frozen=True
+        env_prefix="GUI_GYM_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
     )
 
     timeout: float = Field(30, gt=0, allow_inf_nan=False)

@@ -5,6 +5,7 @@ import typer
 from gui_gym.cli.catalogue import list_ids
 from gui_gym.cli.machine import doctor, setup
 from gui_gym.cli.shared import errors_as_messages
+from gui_gym.cli.train import PASS_ON_OPTIONS, train
 from gui_gym.cli.verify import verify
 
 app = typer.Typer(
@@ -17,6 +18,7 @@ app.command()(setup)
 app.command("list")(list_ids)
 app.command()(doctor)
 app.command()(verify)
+app.command(context_settings=PASS_ON_OPTIONS)(train)
 
 
 def main() -> None:

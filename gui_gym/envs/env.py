@@ -64,7 +64,9 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         keywords = inspect.signature(GuiEnv).parameters
         loaded, self.settings = checked.load_suite(suite, {**options, "task": task}, keywords)
         self._templates = checked.templates_in(loaded, split)
-        self._pinned = self._template_named(task) if isinstance(task, str) else None
+        self._pinned = (
+            None if task is None or loaded.is_from_task_argument else self._template_named(task)
+        )
         self._split = split
         self._max_steps = checked.read_max_steps(max_steps)
         self._shaping = load_shaping(reward)
@@ -184,7 +186,9 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         if self._task is None:
             raise gym.error.ResetNeeded("there is no episode yet; call reset first")
 
-    def _template_named(self, name: str) -> Template:
+    def _template_named(self, name: object) -> Template:
+        if not isinstance(name, str):
+            raise ConfigError("here a task is given by its name; gui/Task-v0 plays a Task object")
         if name not in self._templates:
             raise ConfigError(unknown("task", name, self._templates))
         return self._templates[name]

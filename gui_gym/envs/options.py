@@ -25,7 +25,8 @@ def load_suite(
     for key in options:
         if key not in known:
             raise ConfigError(unknown("argument", key, known))
-    settings = load_settings(**{k: v for k, v in options.items() if k in Settings.model_fields})
+    of_machine = Settings.model_fields.keys() - parameters.keys()
+    settings = load_settings(**{k: v for k, v in options.items() if k in of_machine})
     offered = {**options, "settings": settings}
     for name, parameter in parameters.items():
         if parameter.default is parameter.empty and offered.get(name) is None:

@@ -11,4 +11,4 @@ def suite(task: Task | Template | Sequence[Task | Template]) -> Suite:
     tasks = task if isinstance(task, Sequence) else [task]
     if not tasks or not all(isinstance(each, Task | Template) for each in tasks):
         raise ConfigError(f"task= must be a Task, a Template or a list of them, got {task!r:.80}")
-    return Suite([Template.of(each) for each in tasks])
+    return Suite([Template.of(each) for each in tasks], is_from_task_argument=True)

@@ -33,6 +33,16 @@ def catalogue() -> Iterator[Entry]:
         yield Entry(f"gui/MiniWoB-{page}-v0", "web.miniwob:suite", "MiniWoB++", {"page": page})
     yield Entry("gui/Web-form-v0", "web.form:suite", "Seeded multi-step forms")
     yield Entry("gui/Web-page-v0", "web.any_page:suite", "Any page", needs="url=, instruction=")
+    for program in ("calc", "writer", "impress"):
+        suite = f"libreoffice.{program}:suite"
+        yield Entry(f"gui/LibreOffice-{program}-v0", suite, f"LibreOffice {program.title()}")
+    yield Entry(
+        "gui/LibreOffice-document-v0",
+        "libreoffice.document:suite",
+        "A copy of any document",
+        needs="file=, instruction=",
+    )
+    yield Entry("gui/WAA-notepad-v0", "waa.notepad:suite", "Notepad tasks, in a local editor")
     yield Entry("gui/Task-v0", "own:suite", "Your own tasks", needs="task=")
 
 

@@ -162,3 +162,5 @@ class Suite:
 
     templates: Sequence[Template]
     size: Size = Size(1280, 720)
+    is_from_task_argument: bool = False
+    """Whether `task=` supplied the templates, and so names none of them."""

@@ -27,6 +27,7 @@ from gui_gym.settings import Settings
 _LONG_PRESS_MILLISECONDS = 1000
 _MOST_AFTERMATHS = 2
 _MOST_ROUNDS = 100
+_LEAST_SCALE = 0.5
 _FILE_ORIGIN = "https://files.test"
 
 
@@ -110,6 +111,11 @@ class BrowserController:
         origins = {str(origin_of(each)) for each in (start.url, *start.origins)} - sites.keys()
         layout = start.layout or self._size
         self._scale = min(self._size.width / layout.width, self._size.height / layout.height)
+        if self._scale < _LEAST_SCALE:
+            raise ConfigError(
+                f"size must be at least half of this page's {layout.width}x{layout.height}. "
+                "For less, use the Resize wrapper"
+            )
         folders = {origin: site for origin, site in sites.items() if isinstance(site, Folder)}
         serves = (self._scale, folders, origins)
         if not self._can_reuse_tab or serves != self._tab_serves:
@@ -265,12 +271,15 @@ class BrowserController:
         for round_number in range(_MOST_ROUNDS):
             self.tab.await_loading()
             activity = self.tab.traffic.activity
+            looking = self.tab.send(runtime.call("look", tree, *self._size))
             if self._needs_frame or (screenshot and not self._picture):
                 self._picture = self.tab.draw(screenshot=screenshot)
-            looking = self.tab.send(runtime.call("look", tree, *self._size))
+            if not self.tab.has_answered(looking):
+                self.tab.post(runtime.call("endFrame"))
             pixels = self._decode_picture() if screenshot else None
             look = runtime.returned(self.tab.replies(looking)[0])
             if look is None or (screenshot and pixels is None):
+                self._pass_time(0)
                 continue
             if self._needs_frame and round_number < _MOST_ROUNDS // 2:
                 # Drawing fires scroll and animation events, and loads what the styles refer to.
@@ -279,6 +288,7 @@ class BrowserController:
                     self._pass_time(self._page.step_milliseconds // 2)
                     continue
                 if self.tab.traffic.activity != activity:
+                    self._pass_time(0)
                     continue
             self._needs_frame = False
             elements = runtime.read_elements(look["rows"]) if tree else None
@@ -288,7 +298,7 @@ class BrowserController:
     def _decode_picture(self) -> Pixels | None:
         if not self._picture:
             return None
-        pixels = imagecodecs.png_decode(self._picture)
+        pixels = imagecodecs.spng_decode(self._picture)
         return np.ascontiguousarray(pixels[: self._size.height, : self._size.width, :3])
 
     def _show_dialog(self, opened: DialogOpened) -> None:

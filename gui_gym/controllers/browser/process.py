@@ -41,7 +41,7 @@ _FLAGS = (
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-extensions", "--disable-breakpad", "--disable-quic", "--disable-hang-monitor"),
     *("--password-store=basic", "--use-mock-keychain", "--block-new-web-contents"),
-    "--disable-site-isolation-trials",
+    *("--disable-site-isolation-trials", "--enable-features=NetworkServiceInProcess2"),
     "--blink-settings=imageAnimationPolicy=2",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     f"--proxy-server={UNREACHABLE_HOST}",
@@ -90,16 +90,18 @@ class Browser:
     _running: "list[Browser]" = []  # noqa: RUF012
     _sharing = threading.RLock()
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, scale: float) -> None:
         program = find_browser(settings)
         self.frames_on_request = "headless" in Path(program).name and os.uname().sysname == "Linux"
         """Whether it has `beginFrame`, the fastest way to capture."""
         self.drawing = threading.Lock()
         """Held during `beginFrame`: two at once crash the browser."""
-        self._settings = settings
+        self._made_for = (settings, scale)
         self._users = 0
         self._folder = tempfile.mkdtemp(prefix="gui-gym-")
         flags = [*_FLAGS, f"--user-data-dir={self._folder}/profile"]
+        # A requested frame ignores a scale that is only emulated.
+        flags += [f"--force-device-scale-factor={scale}"]
         flags += _FRAMES_ON_REQUEST if self.frames_on_request else ()
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         self.process = subprocess.Popen(
@@ -118,15 +120,16 @@ class Browser:
         )
 
     @classmethod
-    def acquire(cls, settings: Settings) -> "Browser":
+    def acquire(cls, settings: Settings, scale: float) -> "Browser":
         """Return a working browser with room for one more env. Pair it with `release`."""
         with cls._sharing:
             for browser in cls._running:
                 has_room = browser._users < settings.envs_per_browser
-                if has_room and browser._settings == settings and not browser.connection.failure:
+                is_alike = browser._made_for == (settings, scale)
+                if has_room and is_alike and not browser.connection.failure:
                     break
             else:
-                browser = cls(settings)
+                browser = cls(settings, scale)
                 cls._running.append(browser)
                 browser._await_start()
             browser._users += 1

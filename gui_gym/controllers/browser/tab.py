@@ -42,7 +42,7 @@ class Tab:
 
     def open(self, width: int, height: int, scale: float) -> None:
         """Create the tab, with a viewport in CSS pixels."""
-        self.browser = Browser.acquire(self._settings)
+        self.browser = Browser.acquire(self._settings, scale)
         self._connection = connection = self.browser.connection
         proxy = proxy_settings(self.traffic.origins)
         self._context = connection.call("Target.createBrowserContext", **proxy)["browserContextId"]
@@ -96,9 +96,13 @@ class Tab:
         """Start commands whose outcome does not matter."""
         self._connection.send(commands, Inbox(), self._session)
 
+    def has_answered(self, ids: list[int]) -> bool:
+        """Whether these commands' replies are in."""
+        return all(each in self._replies for each in ids)
+
     def replies(self, ids: list[int]) -> list[Message]:
         """Await commands. A reply may hold an error."""
-        self._await(lambda: all(each in self._replies for each in ids))
+        self._await(lambda: self.has_answered(ids))
         return [self._replies.pop(each) for each in ids]
 
     def run(self, *commands: Command) -> list[Message]:

@@ -4,6 +4,8 @@ const FRAME_MS = 16;
 const NESTED_TIMER_MS = 4;
 const MOST_CHAINED_TIMERS = 5;
 const NativeDate = Date;
+const nativePostTask = scheduler.postTask.bind(scheduler);
+const nativeRequestFrame = requestAnimationFrame;
 
 const clock = {
   date: 0,
@@ -100,12 +102,7 @@ const moveAnimations = (milliseconds) => {
 };
 
 // Lets promises and queued tasks run, as they would between two real timers.
-let taskChannel;
-const nextTask = () => new Promise((resolve) => {
-  taskChannel ??= new NativeChannel();
-  taskChannel.port1.onmessage = resolve;
-  taskChannel.port2.postMessage(null);
-});
+const nextTask = () => nativePostTask(() => {});
 
 const nextTimer = (end) => {
   let first;

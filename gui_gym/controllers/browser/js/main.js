@@ -15,10 +15,26 @@ for (const name of ['alert', 'confirm', 'prompt']) {
   });
 }
 
+// `look` is sent ahead and reads the page as soon as it has been laid out, while the browser is
+// still making the picture. If the page took no part in the frame, the controller says so.
+let frameDrawn = null;
+let endFrame = () => {};
+const expectFrame = () => {
+  frameDrawn ??= new Promise((resolve) => {
+    endFrame = () => {
+      frameDrawn = null;
+      resolve();
+    };
+    const end = endFrame;
+    nativeRequestFrame(() => nextTask().then(() => end === endFrame && end()));
+  });
+};
+
 // A dialog can interrupt a timer, and the next step must then wait its turn.
 let lastAdvance = Promise.resolve();
 const advance = (milliseconds) => {
   updatePicker();
+  if (window === top) expectFrame();
   return (lastAdvance = lastAdvance.then(() => runClock(milliseconds)));
 };
 
@@ -32,6 +48,7 @@ const wasStirred = async () => {
 const functions = {
   advance,
   wasStirred,
+  endFrame: () => endFrame(),
   wheel,
   pressScrollbar,
   dragScrollbar: (x, y) => dragThumb?.(x, y),
@@ -41,6 +58,7 @@ const functions = {
   items: async (viewport) => (await new TreeWalk(viewport).items()).map(withoutNodes),
   async look(withTree, width, height) {
     if (!__guiGym.probe) throw new Error('__guiGym.probe or the script before it is not valid JavaScript');
+    await frameDrawn;
     return { stirred: await wasStirred(), app: __guiGym.probe(), ...(withTree && await readTree(width, height)) };
   },
 };

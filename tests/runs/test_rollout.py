@@ -1,0 +1,84 @@
+import pytest
+
+from gui_gym.agents.protocol import Reply
+from gui_gym.runs.rollout import Job, play
+from tests.pages import kill_browser
+from tests.switchboard import Switchboard, switch_env, switch_task, toggle
+
+SOLUTION = [toggle("a"), toggle("b"), "done()"]
+
+
+class Scripted:
+    def __init__(self, actions=SOLUTION):
+        self.actions, self.turns = actions, []
+
+    def act(self, turns):
+        self.turns.append(turns)
+        return [Reply(self.actions[len(turn.replies)]) for turn in turns]
+
+
+def play_with_faults(*faults):
+    agent = Scripted()
+    [episode] = play(
+        [switch_env(switch_task(start=Switchboard(faults=list(faults))))], agent, [Job(0)]
+    )
+    return episode, agent
+
+
+def test_more_jobs_than_envs_are_each_played_once_with_their_own_seeds():
+    agent, jobs = Scripted(), [Job(7, attempt=attempt) for attempt in range(5)]
+    episodes = list(play([switch_env(), switch_env()], agent, jobs))
+    assert [episode.job for episode in episodes] == jobs
+    assert all(episode.rewards == [0.25, 0.25, 0.5] and episode.success for episode in episodes)
+    assert [len(turns) for turns in agent.turns] == [2] * 6 + [1] * 3
+    assert len({turn.seed for turns in agent.turns for turn in turns}) == 15
+
+
+@pytest.mark.parametrize("faults", [["b"], ["a", "b"], ["reset"] * 4])
+def test_a_fault_is_replayed_without_asking_the_agent_again(faults):
+    episode, agent = play_with_faults(*faults)
+    assert (episode.rewards, episode.unscored, len(agent.turns)) == ([0.25, 0.25, 0.5], "", 3)
+    assert episode.faults
+
+
+def test_a_fault_that_comes_back_at_the_same_action_is_the_agents_failure():
+    episode, _ = play_with_faults("b", "b")
+    assert (episode.rewards, episode.unscored, episode.steps[-1].ending) == (
+        [0.25, -0.25],
+        "",
+        "lost",
+    )
+
+
+def test_a_backend_that_never_recovers_leaves_the_episode_unscored():
+    episode, agent = play_with_faults(*["reset"] * 99)
+    assert (episode.unscored, episode.success, agent.turns) == ("broke at reset", False, [])
+
+
+def test_a_replay_that_goes_another_way_is_unscored():
+    board = Switchboard(faults=["b"])
+
+    class Meddler(Scripted):
+        def act(self, turns):
+            board.on_at_reset = frozenset("a")
+            return super().act(turns)
+
+    [episode] = play([switch_env(switch_task(start=board))], Meddler(), [Job(0)])
+    assert "another way" in episode.unscored
+
+
+def test_a_group_survives_the_death_of_its_real_browser(make):
+    envs = [make("gui/MiniWoB-login-user-v0") for _ in range(4)]
+    envs[0].reset(seed=3)
+    solution = [action for action in envs[0].unwrapped.solution() if envs[0].step(action)]
+
+    class Saboteur(Scripted):
+        def act(self, turns):
+            if len(self.turns) == 2:
+                kill_browser(envs[0])
+            return super().act(turns)
+
+    episodes = list(
+        play(envs, Saboteur(solution), [Job(3, attempt=attempt) for attempt in range(4)])
+    )
+    assert [(each.total_reward, each.faults) for each in episodes] == [(pytest.approx(1), 1)] * 4
