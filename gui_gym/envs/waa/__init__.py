@@ -1,0 +1,1 @@
+"""Windows Agent Arena: its task files on a Windows VM, and our own Notepad tasks."""
