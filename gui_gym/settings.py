@@ -1,5 +1,6 @@
 """Settings of this machine, from `GUI_GYM_*` variables or a `.env` file."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, ValidationError
@@ -34,6 +35,35 @@ class Settings(BaseSettings):
 
     spares: int = Field(2, ge=0)
     """How many announced desktops an env may hold ready."""
+
+    url: str | None = None
+    """The server of one VM, such as "http://127.0.0.1:5000"."""
+
+    qmp: str | None = None
+    """That VM's QEMU monitor, as "host:port" or a socket's path, to restore a snapshot with."""
+
+    snapshot: str | None = None
+    """The name of that snapshot. By default, "gui-gym"."""
+
+    reset_command: str | None = None
+    """A shell command of this machine that restores that VM, in place of a snapshot."""
+
+    machines: Path | None = None
+    """A file that lists several VMs, in place of `url`."""
+
+    reset_timeout: float = Field(600, gt=0, allow_inf_nan=False)
+    """Seconds that a VM may take to be restored and to answer again."""
+
+    quiet: float = Field(0.25, ge=0, le=10)
+    """Seconds for which a VM's screen must stand still before it counts as settled."""
+
+    clean_desktop: bool = False
+    """Whether to turn a VM's toasts and pop-ups off. `info["backend"]` then says so."""
+
+    @property
+    def has_vm(self) -> bool:
+        """Whether a VM or a machines file is named."""
+        return bool(self.url or self.machines)
 
 
 def load_settings(**overrides: object) -> Settings:
