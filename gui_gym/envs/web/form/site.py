@@ -89,13 +89,13 @@ class FormSite:
         last = len(self._pages) - 1
         inputs = "".join(_input(field, self.draft[field.label]) for field in fields)
         position = f"Step {number + 1} of {last + 1}: " if last else ""
+        forward = escape(self._form.button) if number == last else "Next"
         back = "<button name=back value=1 formnovalidate>Back</button>" if number else ""
         # Enter presses a form's first button, so Back comes second.
         return (
             f"<h2>{position}{escape(heading)}</h2>"
             f"<form method=post autocomplete=off spellcheck=false>{inputs or self._review()}"
-            f"<footer><button>{escape(self._form.button) if number == last else 'Next'}</button>{back}"
-            "</footer></form>"
+            f"<footer><button>{forward}</button>{back}</footer></form>"
         )
 
     def _review(self) -> str:

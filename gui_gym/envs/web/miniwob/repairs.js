@@ -64,7 +64,8 @@
       }
       request[departure] = date(instruction['Departure Day']);
       if (back in request) request[back] = date(instruction['Returning Day']);
-      return validate(data);
+      // The page keeps a name's last value, and a hidden "false" follows each checkbox.
+      return validate(data.toReversed());
     });
   };
 
