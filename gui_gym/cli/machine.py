@@ -11,9 +11,9 @@ from gui_gym.config import unknown
 from gui_gym.envs.registry import matching_ids
 from gui_gym.errors import ConfigError
 from gui_gym.runs.doctor import examine
-from gui_gym.runs.install import INSTALLERS
+from gui_gym.runs.install import INSTALLERS, UnsupportedSystemError
 
-_ONE_ID_OF_EACH_LOCAL_BACKEND = ["gui/Web-form-v0"]
+_ONE_ID_OF_EACH_LOCAL_BACKEND = ["gui/Web-form-v0", "gui/WAA-notepad-v0", "gui/LibreOffice-calc-v0"]
 
 
 def setup(
@@ -23,8 +23,13 @@ def setup(
     if backend is not None and backend not in INSTALLERS:
         raise ConfigError(unknown("backend", backend, INSTALLERS))
     for name in [backend] if backend else INSTALLERS:
-        INSTALLERS[name]()
-        console.print(f"{name}: installed")
+        try:
+            INSTALLERS[name]()
+            console.print(f"{name}: installed")
+        except UnsupportedSystemError as advice:
+            if backend:
+                raise
+            console.print(f"{name}: not installed. {advice}", soft_wrap=True)
 
 
 def doctor(

@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 
 from gui_gym.actions import Done, Move
+from gui_gym.controllers.desktop import Application, describe_isolation
 from gui_gym.envs.env import GuiEnv, core_of
 from gui_gym.errors import GuiGymError, SetupError
 
@@ -42,7 +43,10 @@ def examine(env_id: str, **arguments: Any) -> Iterator[Finding]:
 
 def _start(env: GuiEnv) -> str:
     _, info = env.reset(seed=0)
-    return f"{info['task']} on {info['backend']}"
+    started = f"{info['task']} on {info['backend']}"
+    if isinstance(env.task.start, Application):
+        return f"{started}; isolation: {describe_isolation(env.settings)}"
+    return started
 
 
 def _screenshot(env: GuiEnv) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gui_gym.controllers.browser.process import DOWNLOADED_BROWSERS, find_browser
+from gui_gym.controllers.desktop import PACKAGES as DESKTOP_PACKAGES
 from gui_gym.errors import SetupError
 from gui_gym.settings import load_settings
 
@@ -22,6 +23,10 @@ profile gui-gym-browser "{folder}/*/*/*headless[-_]shell" flags=(unconfined) {{
   userns,
 }}
 """
+
+
+class UnsupportedSystemError(SetupError):
+    """This system's programs have to be installed by hand."""
 
 
 def install_web() -> None:
@@ -36,13 +41,23 @@ def install_web() -> None:
         try:
             find_browser(load_settings())
         except SetupError:
-            raise SetupError(
+            raise UnsupportedSystemError(
                 "Install Chromium or Google Chrome. On Linux, chrome-headless-shell is faster. "
                 "If it is not on the PATH, set GUI_GYM_BROWSER to its file"
             ) from None
 
 
-INSTALLERS: dict[str, Callable[[], None]] = {"web": install_web}
+def install_desktop() -> None:
+    """Install LibreOffice, a text editor, an X server and a sandbox."""
+    if not {"debian", "ubuntu"} & set(_linux_family()):
+        raise UnsupportedSystemError(
+            "The local desktop needs Linux, and its equivalents of these Debian packages: "
+            + " ".join(DESKTOP_PACKAGES)
+        )
+    _apt_install(DESKTOP_PACKAGES)
+
+
+INSTALLERS: dict[str, Callable[[], None]] = {"web": install_web, "desktop": install_desktop}
 
 
 def _linux_family() -> list[str]:
