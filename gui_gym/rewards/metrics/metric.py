@@ -4,15 +4,15 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from gui_gym.config import require_extra, unknown
-from gui_gym.errors import TaskError
+from gui_gym.errors import BackendError, TaskError
 from gui_gym.rewards.office.files import UnreadableError
 
 _T = TypeVar("_T")
 
-_OFFICE_FAMILIES = {"table", "writer", "impress", "preferences", "pages"}
+_OFFICE_MODULES = {"table", "writer", "typography", "decks", "impress", "preferences", "pages"}
 
 
 class Rules(dict[str, Any]):
@@ -43,59 +43,105 @@ def choose(kind: str, name: object, choices: Mapping[str, _T]) -> _T:
     return choices[name]
 
 
+def measured(result: object, kind: type[_T]) -> _T:
+    """Return a getter's value. None stands for something absent, and scores 0."""
+    if result is None:
+        raise UnreadableError(None, "it does not exist")
+    if not isinstance(result, kind):
+        raise BackendError(f"the metric needs a {kind.__name__}, but got {result!r:.80}")
+    return result
+
+
+class Part(NamedTuple):
+    """One of a metric's rules, to be scored alone as `metric(result, expected, **options)`."""
+
+    label: str
+    expected: Any
+    options: dict[str, Any]
+
+
 class Metric:
     """A score from 0 to 1, as `metric(result, expected, **options)`.
 
     `function` is `module:name` in this package. Its second parameter, if any, is `golden` for a
-    file or `rules` for a mapping, and its options are keyword-only. `fixed` are more arguments.
+    file or `rules` for a mapping. Its options are keyword-only, or else listed in its module's
+    `OPTIONS`; `fixed` sets some for good.
+    `parts` names the option or the rule whose items must all hold.
     """
 
-    def __init__(self, function: str, **fixed: Any) -> None:
-        self._reference, self._fixed = function, fixed
+    def __init__(self, function: str, parts: str = "", **fixed: Any) -> None:
+        self._reference, self._parts, self._fixed = function, parts, fixed
 
     def __call__(self, result: Any, expected: Any = None, **options: Any) -> float:
-        self.check(options)
+        self._check_names(options)
         options |= self._fixed
-        if "rules" in self._operands:
-            expected = Rules.of(expected)
-        given = [expected] * len(self._operands)
+        operand = self._operand
+        is_given = operand is not None and (expected is not None or operand.default is not None)
+        is_file = is_given and operand is not None and operand.name == "golden"
+        given = [expected if is_file else Rules.of(expected)] if is_given else []
         try:
             return float(self._function(result, *given, **options))
-        except UnreadableError:
-            golden = self._operands.get("golden")
-            if golden is None or expected is golden.default:
-                return 0.0
-        # Comparing the golden file with itself shows whether the result alone was at fault.
-        try:
-            self._function(expected, expected, **options)
         except UnreadableError as error:
-            raise TaskError(f"the expected file is at fault: {error}") from error
-        return 0.0
+            fault = error if error.source is expected else None
+            if is_file and (fault := fault or self._fault_in(expected, options)):
+                raise TaskError(f"the expected file is at fault: {fault}") from fault
+            return 0.0
 
     def check(self, options: Mapping[str, Any]) -> None:
-        """Raise `TaskError` for an option that the metric lacks. This imports its libraries."""
+        """Raise `TaskError` for options that cannot be used. This loads the metric's libraries."""
+        self._check_names(options)
+        if "rules" in options:
+            pkgutil.resolve_name(f"{__package__}.table:parse_rules")(options["rules"])
+
+    def split(self, expected: Any, options: Mapping[str, Any]) -> list[Part]:
+        """Return the single rules that make up a check, or just the check if it has none."""
+        key = self._parts
+        holder = options if key in options else expected
+        items = holder.get(key) if isinstance(holder, Mapping) else None
+        if not items or not isinstance(items, list | Mapping):
+            return [Part("", expected, dict(options))]
+        parts = []
+        for item in items:
+            single = {**holder, key: [item] if isinstance(items, list) else {item: items[item]}}
+            label = str(item.get("type", "") if isinstance(item, Mapping) else item)
+            pair = (expected, single) if holder is options else (single, dict(options))
+            parts.append(Part(label, *pair))
+        return parts
+
+    def _fault_in(self, golden: Any, options: Mapping[str, Any]) -> UnreadableError | None:
+        """Compare the golden file with itself, lest a bad result hide that it is bad too."""
+        try:
+            self._function(golden, golden, **options)
+        except UnreadableError as error:
+            return error
+        return None
+
+    def _check_names(self, options: Mapping[str, Any]) -> None:
         for name in options:
             choose("option", name, self._options)
-        for name, option in self._options.items():
-            if option.default is option.empty and name not in options:
+        for name, is_required in self._options.items():
+            if is_required and name not in options:
                 raise TaskError(f"the metric needs the option {name!r}")
 
     @cached_property
     def _function(self) -> Callable[..., Any]:
-        if self._reference.partition(":")[0] in _OFFICE_FAMILIES:
-            require_extra("office", "openpyxl", "lxml", "rapidfuzz", "pypdf", "json5")
+        if self._reference.partition(":")[0] in _OFFICE_MODULES:
+            require_extra("office", "openpyxl", "lxml", "rapidfuzz", "pypdf")
         function: Callable[..., Any] = pkgutil.resolve_name(f"{__package__}.{self._reference}")
         return function
 
     @cached_property
-    def _operands(self) -> dict[str, inspect.Parameter]:
-        parameters = list(inspect.signature(self._function).parameters.values())[1:]
-        return {each.name: each for each in parameters if each.kind != each.KEYWORD_ONLY}
+    def _operand(self) -> inspect.Parameter | None:
+        parameters = inspect.signature(self._function).parameters
+        return parameters.get("golden") or parameters.get("rules")
 
     @cached_property
-    def _options(self) -> dict[str, inspect.Parameter]:
-        return {
-            name: each
-            for name, each in inspect.signature(self._function).parameters.items()
-            if each.kind == each.KEYWORD_ONLY and name not in self._fixed
-        }
+    def _options(self) -> dict[str, bool]:
+        """Whether each option is required."""
+        options: dict[str, bool] = {}
+        for name, each in inspect.signature(self._function).parameters.items():
+            if each.kind == each.VAR_KEYWORD:
+                options |= dict.fromkeys(self._function.__globals__["OPTIONS"], False)
+            elif each.kind == each.KEYWORD_ONLY and name not in self._fixed:
+                options[name] = each.default is each.empty
+        return options

@@ -29,6 +29,29 @@ class Quirk(Enum):
     CHART_DETAILS = auto()
     SAME_SOURCE = auto()
     EMPTY_COLLECTIONS = auto()
+    UNREAD_RUNS = auto()
+    DIRECT_FORMATTING = auto()
+    RUN_BY_RUN = auto()
+    LINES_AS_SET = auto()
+    ANY_DIGIT = auto()
+    EMPTY_PASSES = auto()
+    UNCHECKED_REST = auto()
+    UNREAD_HIGHLIGHTS = auto()
+    SHORTER_LIST = auto()
+    UNREAD_BACKGROUNDS = auto()
+    STRICT_SLIDES = auto()
+    SHALLOW_SHAPES = auto()
+    MISSPELT_OPTION = auto()
+    SHIFTED_HEX = auto()
+    OLD_TREE = auto()
+    RAW_SIMILARITY = auto()
+    SUMMED_DISTANCE = auto()
+    SUBSTRINGS = auto()
+    BYTE_ORDER_MARK = auto()
+    STRICT_SETTINGS = auto()
+    VLC_DEFAULTS = auto()
+    EXACT_COOKIE_HOST = auto()
+    EXPERIMENT_LIST = auto()
 
     @property
     def applies(self) -> bool:
@@ -36,9 +59,9 @@ class Quirk(Enum):
         return self in _in_force.get()
 
 
-_ONLY_IN: dict[Quirk, Upstream] = {
-    Quirk.UNREAD_TEXT_CELLS: "published",
-    Quirk.PATTERN_BACKGROUND: "published",
+_MENDED_IN_DESKTOP_ENV = {
+    *(Quirk.UNREAD_TEXT_CELLS, Quirk.PATTERN_BACKGROUND, Quirk.SHORTER_LIST, Quirk.OLD_TREE),
+    *(Quirk.UNREAD_BACKGROUNDS, Quirk.STRICT_SLIDES, Quirk.SUMMED_DISTANCE),
 }
 _in_force: ContextVar[frozenset[Quirk]] = ContextVar("quirks", default=frozenset())
 
@@ -47,7 +70,7 @@ def quirks_of(upstream: Upstream) -> frozenset[Quirk]:
     """Return the faults that one version has."""
     if upstream not in ("published", "desktop-env"):
         raise ConfigError(unknown("upstream", upstream, ["published", "desktop-env"]))
-    return frozenset(quirk for quirk in Quirk if _ONLY_IN.get(quirk, upstream) == upstream)
+    return frozenset(Quirk) - (_MENDED_IN_DESKTOP_ENV if upstream == "desktop-env" else set())
 
 
 @contextlib.contextmanager
@@ -58,3 +81,8 @@ def upstream_rules(which: Upstream | Quirk = "published") -> Iterator[None]:
         yield
     finally:
         _in_force.reset(token)
+
+
+def graded(similarity: float, passes: bool) -> float:
+    """Score a likeness. Right work is seldom exactly alike, and wrong work is never unalike."""
+    return min(max(similarity, 0.0), 1.0) if Quirk.RAW_SIMILARITY.applies else float(passes)

@@ -43,6 +43,11 @@ class Document:
         """The body's own paragraphs, without those of tables, frames and indexes."""
         return self._paragraphs(self._body)
 
+    @property
+    def all_paragraphs(self) -> list[Paragraph]:
+        """The body's own paragraphs, then those of its tables."""
+        return [*self.paragraphs, *(each for table in self.tables for each in table.paragraphs)]
+
     @parsed
     def tables(self) -> tuple[Table, ...]:
         """The body's tables. A merged cell repeats in each place that it covers."""
