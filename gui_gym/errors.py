@@ -17,6 +17,10 @@ class BackendError(GuiGymError):
     """The browser, desktop or device broke. The episode has no score; `reset` recovers."""
 
 
+class ServiceError(BackendError):
+    """A model endpoint, a download or a check did not answer. It is never the agent's fault."""
+
+
 class SetupError(GuiGymError):
     """Something that the backend needs is missing. The message names the fix."""
 

@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -32,7 +33,7 @@ def read_env_arguments(pairs: list[str] | None) -> dict[str, Any]:
         if not equals:
             raise ConfigError(f"--with takes KEY=VALUE, got {pair!r}")
         arguments[key] = value
-        if key == "task" and ":" in value:
+        if key == "task" and ":" in value and not Path(value).exists():
             arguments[key] = load_object(value)
         elif key == "max_steps" and value.isdecimal():
             arguments[key] = int(value)

@@ -19,7 +19,14 @@ from gui_gym.envs import spaces
 from gui_gym.envs.aiming import aim
 from gui_gym.envs.judging import Referee
 from gui_gym.envs.task import Split, Task, Template, View
-from gui_gym.errors import ActionError, ApplicationLostError, BackendError, ConfigError, TaskError
+from gui_gym.errors import (
+    ActionError,
+    ApplicationLostError,
+    BackendError,
+    ConfigError,
+    ServiceError,
+    TaskError,
+)
 from gui_gym.parsing import parse_action
 from gui_gym.rewards.milestones import State
 from gui_gym.rewards.shaping import Shaping, Step, last_reward, load_shaping
@@ -214,8 +221,9 @@ class GuiEnv(gym.Env[Observation, str | Action]):
                 break
             except ApplicationLostError as lost:
                 raise BackendError(f"{task.name} did not start: {lost}") from lost
-            except BackendError:
-                if attempt == _RESET_ATTEMPTS or time.monotonic() > deadline:
+            except BackendError as error:
+                is_last = attempt == _RESET_ATTEMPTS or time.monotonic() > deadline
+                if is_last or isinstance(error, ServiceError):
                     raise
 
     def _perform(self, given: str | Action) -> tuple[Action | None, str]:

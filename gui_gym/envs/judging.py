@@ -1,13 +1,13 @@
 """The rules that decide an episode's progress, ending and score."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from gui_gym.actions import Action, Done, Fail
 from gui_gym.envs.task import Task
-from gui_gym.errors import TaskError
+from gui_gym.errors import BackendError, ServiceError, TaskError
 from gui_gym.rewards.milestones import Progress, State
 from gui_gym.rewards.shaping import Ending, Step
 
@@ -33,8 +33,12 @@ class Referee:
         )
         if step.ending is None:
             return step
-        score = self._score(step.ending, state)
-        if score >= self._task.pass_at:
+        task = self._task
+        if task.upstream_evaluator:
+            upstream_score = self._score(task.upstream_evaluator, step.ending, state)
+            step = replace(step, upstream_score=upstream_score)
+        score = 0.0 if step.broken_guards else self._score(task.evaluator, step.ending, state)
+        if score >= task.pass_at:
             return replace(step, score=score, success=True, progress=1.0)
         return replace(step, score=score, progress=0.0 if step.ending == "fail" else step.progress)
 
@@ -47,14 +51,16 @@ class Referee:
             return "application"
         return "budget" if self._steps_left <= 0 else None
 
-    def _score(self, ending: Ending, state: State) -> float:
-        if self._progress.broken:
-            return 0.0
+    def _score(self, evaluator: Callable[[State], float], ending: Ending, state: State) -> float:
         if not self._task.feasible:
             return float(ending == "fail")
         if ending == "fail":
             return 0.0
-        score = self._task.evaluator(state)
+        try:
+            score = evaluator(state)
+        except BackendError as error:
+            # Otherwise a replay would meet it at the same action, and blame the agent.
+            raise ServiceError(f"the episode could not be scored: {error}") from error
         if not hasattr(score, "__float__") or math.isnan(score):
             raise TaskError(f"{self._task.name}: the evaluator returned {score!r}, not a number")
         return min(max(float(score), 0.0), 1.0)

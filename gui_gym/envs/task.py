@@ -69,6 +69,9 @@ class Task:
     feasible: bool = True
     """If not, the right answer is `fail` with the guards whole."""
 
+    upstream_evaluator: Callable[[State], float] | None = None
+    """For an imported task, the score under its benchmark's own rules, faults included."""
+
     ends_when: Check | None = None
     """Holds once the application itself has ended the episode."""
 

@@ -11,7 +11,14 @@ from gymnasium.utils import RecordConstructorArgs
 from PIL import Image, ImageDraw, ImageFont
 
 from gui_gym import actions
-from gui_gym.elements import CUT_NOTICE, Box, Element, Size, format_tree
+from gui_gym.controllers.scaling import (
+    points_of,
+    rescale_action,
+    rescale_element,
+    rescale_pixels,
+    rescale_point,
+)
+from gui_gym.elements import CUT_NOTICE, Element, Size, format_tree
 from gui_gym.envs import spaces
 from gui_gym.envs.aiming import require_on_screen
 from gui_gym.envs.env import Observation
@@ -22,39 +29,7 @@ from gui_gym.parsing import parse_action
 AnyAction = str | actions.Action
 Env = gym.Env[Observation, AnyAction]
 
-_POINT_FIELDS = (("x", "y"), ("to_x", "to_y"))
 _MARK_COLORS = ("#d62728", "#1f77b4", "#2a7f2a", "#9467bd", "#b85c00", "#0e7c86")
-
-
-def _points_of(action: actions.Action) -> dict[tuple[str, str], tuple[float, float]]:
-    return {
-        (x, y): (getattr(action, x), getattr(action, y))
-        for x, y in _POINT_FIELDS
-        if getattr(action, x, None) is not None
-    }
-
-
-def _rescale_point(point: tuple[float, float], old: Size, new: Size) -> tuple[int, int]:
-    """Map a pixel to the one under its middle."""
-    x, y = ((point[axis] // 1 + 0.5) * new[axis] // old[axis] for axis in (0, 1))
-    return int(x), int(y)
-
-
-def _rescale_action(action: actions.Action, old: Size, new: Size) -> actions.Action:
-    update: dict[str, int] = {}
-    for fields, point in _points_of(action).items():
-        require_on_screen(*point, old)
-        update.update(zip(fields, _rescale_point(point, old, new), strict=True))
-    return action.model_copy(update=update)
-
-
-def _rescale_element(element: Element, old: Size, new: Size) -> Element:
-    x, y, width, height = element.box
-    left, top = x * new.width // old.width, y * new.height // old.height
-    right, bottom = (x + width) * new.width / old.width, (y + height) * new.height / old.height
-    box = Box(left, top, max(1, round(right) - left), max(1, round(bottom) - top))
-    anchor = element.anchor and _rescale_point(element.anchor, old, new)
-    return element._replace(box=box, anchor=anchor)
 
 
 class Resize(gym.ObservationWrapper[Observation, AnyAction, Observation], RecordConstructorArgs):
@@ -73,18 +48,17 @@ class Resize(gym.ObservationWrapper[Observation, AnyAction, Observation], Record
     def elements(self) -> tuple[Element, ...]:
         """The visible elements, with boxes at this size."""
         inner = self.env.get_wrapper_attr("elements")
-        return tuple(_rescale_element(each, self._inner_size, self.size) for each in inner)
+        return tuple(rescale_element(each, self._inner_size, self.size) for each in inner)
 
     def solution(self) -> Iterator[str]:
         """Yield the reference solution, with points at this size."""
         for text in self.env.get_wrapper_attr("solution")():
-            yield str(_rescale_action(parse_action(text), self._inner_size, self.size))
+            yield str(rescale_action(parse_action(text), self._inner_size, self.size))
 
     def observation(self, observation: Observation) -> Observation:
         resized = dict(observation)
         if "screenshot" in observation:
-            image = Image.fromarray(observation["screenshot"])
-            resized["screenshot"] = np.array(image.resize(self.size, Image.Resampling.BILINEAR))
+            resized["screenshot"] = rescale_pixels(observation["screenshot"], self.size)
         if "a11y" in observation:
             cut = observation["a11y"].endswith(CUT_NOTICE)
             resized["a11y"] = format_tree(self.elements, cut=cut)
@@ -93,10 +67,11 @@ class Resize(gym.ObservationWrapper[Observation, AnyAction, Observation], Record
     def step(self, action: AnyAction) -> tuple[Observation, Any, bool, bool, dict[str, Any]]:
         try:
             parsed = parse_action(action) if isinstance(action, str) else action
-            inner = _rescale_action(parsed, self.size, self._inner_size)
+            for point in points_of(parsed).values():
+                require_on_screen(*point, self.size)
         except ActionError as refusal:
             return super().step(actions.Refused(text=str(action), reason=str(refusal)))
-        return super().step(inner)
+        return super().step(rescale_action(parsed, self.size, self._inner_size))
 
 
 class SetOfMarks(
@@ -159,7 +134,7 @@ class DiscreteActions(gym.ActionWrapper[Observation, int, AnyAction], RecordCons
         super().__init__(env)
         cells, size = read_size(grid), env.get_wrapper_attr("size")
         points = [
-            _rescale_point((column, row), cells, size)
+            rescale_point((column, row), cells, size)
             for row in range(cells.height)
             for column in range(cells.width)
         ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from gui_gym.controllers.protocol import Controller, Screen
+from gui_gym.controllers.protocol import Controller, Pixels, Screen
 from gui_gym.elements import Element
 from gui_gym.errors import TaskError
 
@@ -29,6 +29,15 @@ class State:
         if self._screen.elements is not None:
             return self._screen.elements
         return self.controller.observe(screenshot=False, tree=True).elements or ()
+
+    @cached_property
+    def screenshot(self) -> Pixels:
+        """The screen's pixels, read on demand if they are not being observed."""
+        pixels = self._screen.screenshot
+        if pixels is None:
+            pixels = self.controller.observe(screenshot=True, tree=False).screenshot
+        assert pixels is not None
+        return pixels
 
 
 Check = Callable[[State], object]

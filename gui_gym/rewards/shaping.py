@@ -25,6 +25,7 @@ class Step:
     ending: Ending | None = None
     score: float = 0.0
     success: bool = False
+    upstream_score: float | None = None
 
 
 Shaping = Callable[[Sequence[Step]], float]

@@ -14,7 +14,7 @@ import gymnasium as gym
 from gui_gym.agents.protocol import Agent, Reply, Turn
 from gui_gym.envs.env import core_of
 from gui_gym.envs.vector import run_together
-from gui_gym.errors import BackendError
+from gui_gym.errors import BackendError, ServiceError
 from gui_gym.rewards import Step
 
 REPLAYS = 2
@@ -151,6 +151,8 @@ class _Player:
                 )
                 self._replies_done += 1
                 self._note(self._replies_done, float(reward))
+        except ServiceError as error:
+            episode.unscored = str(error)
         except BackendError as error:
             fault, self._replies_done = _Fault(error, self._replies_done), None
             episode.faults += 1

@@ -1,5 +1,6 @@
 import pytest
 
+from gui_gym import BackendError
 from gui_gym.agents.protocol import Reply
 from gui_gym.runs.rollout import Job, play
 from tests.pages import kill_browser
@@ -53,6 +54,14 @@ def test_a_fault_that_comes_back_at_the_same_action_is_the_agents_failure():
 def test_a_backend_that_never_recovers_leaves_the_episode_unscored():
     episode, agent = play_with_faults(*["reset"] * 99)
     assert (episode.unscored, episode.success, agent.turns) == ("broke at reset", False, [])
+
+
+def test_what_cannot_be_measured_is_unscored_at_once():
+    def evaluator(state):
+        raise BackendError("no answer")
+
+    [episode] = play([switch_env(switch_task(evaluator=evaluator))], Scripted(), [Job(0)])
+    assert (episode.unscored, episode.faults) == ("the episode could not be scored: no answer", 0)
 
 
 def test_a_replay_that_goes_another_way_is_unscored():
