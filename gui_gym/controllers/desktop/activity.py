@@ -5,7 +5,7 @@ import os
 import time
 
 _BUSY_STATES = b"RD"
-_LONGEST_NAP = 0.004
+_LONGEST_NAP = 0.016
 
 
 class _Thread:

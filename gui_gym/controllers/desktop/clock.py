@@ -16,9 +16,10 @@ class Clock:
     def set(self, milliseconds: int) -> None:
         """Show this many milliseconds after `EPOCH`."""
         self.milliseconds = milliseconds
-        now = EPOCH + timedelta(milliseconds=milliseconds)
+        self.reading = f"{EPOCH + timedelta(milliseconds=milliseconds):%Y-%m-%d %H:%M:%S.%f}"
         self._file.seek(0)
-        self._file.write(f"{now:%Y-%m-%d %H:%M:%S.%f}\n".encode())
+        # To libfaketime the second line is a comment. LibreOffice maps it into its environment.
+        self._file.write(f"{self.reading}\n#FAKETIME={self.reading}\0".encode())
 
     def close(self) -> None:
         """Let go of the file."""

@@ -29,7 +29,20 @@ STEP_MILLISECONDS = 8000
 _HOP_MILLISECONDS = 250
 _QUIET_HOPS = 6
 _MOST_HOPS = 30
+_FRAME_MILLISECONDS = 100
+_GLIB_REST_SECONDS = 0.11
 _START_MILLISECONDS = -3_000_000
+_SCRATCH_VARIABLES = ("TMPDIR", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")
+_GTK = {
+    "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+    "GDK_GL": "disable",
+    "GDK_RENDERING": "image",
+    "GIO_USE_VFS": "local",
+    "GIO_USE_VOLUME_MONITOR": "unix",
+    "GSETTINGS_BACKEND": "keyfile",
+    "GTK_IM_MODULE": "gtk-im-context-simple",
+    "USER": "user",
+}
 _PROFILE = Path(__file__).with_name("profile")
 
 
@@ -78,6 +91,7 @@ class Desktop:
         """Do an action, and pass time until the screen is still."""
         with _breakage():
             self._deadline = time.monotonic() + self.settings.timeout
+            self.home.restore_real_times()
             # However many hops the last step took, this one begins at the same time.
             self._step_time += STEP_MILLISECONDS
             self._hop(self._step_time - self._clock.milliseconds)
@@ -91,6 +105,10 @@ class Desktop:
                 self._catch_up()
             self._step_time = self._clock.milliseconds
             self._settle()
+            if not self._display.shows_file_dialog():
+                self.home.date_folders()
+            elif self.home.hide_real_times():
+                self._await_file_list()
 
     def observe(self, *, screenshot: bool, tree: bool) -> Screen:
         """Look at the screen."""
@@ -121,7 +139,7 @@ class Desktop:
         self._clock = Clock(sandbox.folder / "fixed/clock", _START_MILLISECONDS)
         self._cleanup.callback(self._clock.close)
         fixed, state, display = map(sandbox.inside, ("fixed", "state", "display"))
-        plain = {"PATH": "/usr/bin", "LANG": "C.UTF-8", "TZ": "UTC0", "HOME": display}
+        plain = {"PATH": "/nowhere", "LANG": "C.UTF-8", "TZ": "UTC0", "HOME": display}
         plain["FONTCONFIG_FILE"] = f"{fixed}/profile/fonts.conf"
         frozen = plain | {
             "LD_PRELOAD": find_faketime(),
@@ -143,19 +161,10 @@ class Desktop:
         kind = Editor if self.start.name == "notepad" else Office
         self._program: Program = kind(self.start, sandbox, timeout, self._cleanup)
         environment = frozen | self._display.environment | self._program.environment
-        environment |= {
-            "HOME": sandbox.inside("home"),
-            "USER": "user",
-            "TMPDIR": state,
-            **dict.fromkeys(("XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"), state),
-            "XDG_CONFIG_HOME": f"{state}/config",
-            "GSETTINGS_BACKEND": "keyfile",
-            "GIO_USE_VFS": "local",
-            "GIO_USE_VOLUME_MONITOR": "unix",
-            "GDK_GL": "disable",
-            "GTK_IM_MODULE": "gtk-im-context-simple",
-            "DBUS_SESSION_BUS_ADDRESS": "disabled:",
-        }
+        if kind is Office:
+            environment["FAKETIME"] = self._clock.reading
+        environment |= _GTK | {"HOME": sandbox.inside("home"), "XDG_CONFIG_HOME": f"{state}/config"}
+        environment |= dict.fromkeys(_SCRATCH_VARIABLES, state)
         shutil.copytree(_PROFILE / "config", sandbox.folder / "state/config")
         program = self._program
         self._activity.watch(
@@ -180,10 +189,21 @@ class Desktop:
         self._program.look(tree=True)  # The first look is the slow one.
         self._catch_up()
 
+    def _await_file_list(self) -> None:
+        """The dialog hears of new file times at once, unless GLib is resting from such news."""
+        self._display.remember()
+        for rest in (0, _GLIB_REST_SECONDS):
+            time.sleep(rest)
+            self._hop(0)
+            self._hop(_FRAME_MILLISECONDS)
+            if self._display.has_changed():
+                break
+        self._settle()
+
     def _settle(self) -> None:
         """Toolbars are redrawn by timers long after an action, so quiet alone proves nothing."""
         quiet = 0
-        self._display.has_changed()
+        self._display.remember()
         for _ in range(_MOST_HOPS):
             self._hop(_HOP_MILLISECONDS)
             quiet = 0 if self._display.has_changed() else quiet + 1

@@ -17,7 +17,7 @@ from gui_gym.controllers.protocol import Pixels
 from gui_gym.elements import Size
 
 _XVFB = (
-    *("/usr/bin/Xvfb", "-displayfd", "3", "-nolisten", "tcp", "-noreset", "-dumbSched"),
+    *("/usr/bin/Xvfb", "-displayfd", "3", "-nolisten", "tcp", "-noreset"),
     *("-dpi", "96", "-nocursor", "-s", "0", "-fp", "built-ins"),
     *("-extension", "GLX", "-extension", "MIT-SHM"),
 )
@@ -65,11 +65,24 @@ class Display:
         root = self.server.root
         return self.server.windows(root, "_NET_CLIENT_LIST_STACKING") + self.server.children(root)
 
+    def shows_file_dialog(self) -> bool:
+        """Whether one of GTK's is open."""
+        windows = self.server.windows(self.server.root, "_NET_CLIENT_LIST")[1:]
+        roles = (self.server.property(window, "WM_WINDOW_ROLE") for window in windows)
+        return b"GtkFileChooserDialog" in roles
+
+    def remember(self) -> None:
+        """Begin to watch for changes from the present frame."""
+        memoryview(self._frames[0])[:] = self._memory
+        self._frames_seen = 1
+
     def has_changed(self) -> bool:
-        """Whether any pixel differs from when this was last asked."""
-        if self._remembered == self._memory:
+        """Whether the frame is a new one. What blinks between two, as Impress does, is still."""
+        if any(frame == self._memory for frame in self._frames[: self._frames_seen]):
             return False
-        self._remembered[:] = self._memory
+        self._frames.reverse()
+        memoryview(self._frames[0])[:] = self._memory
+        self._frames_seen = 2
         return True
 
     def screenshot(self) -> Pixels:
@@ -84,4 +97,5 @@ class Display:
         start = header[0] + header[19] * _XWD_COLOR_BYTES
         self._memory = memoryview(xwd)[start : start + size.width * size.height * 4]
         self._bgrx = np.frombuffer(self._memory, np.uint8).reshape(size.height, size.width, 4)
-        self._remembered = bytearray(len(self._memory))
+        self._frames = [bytearray(len(self._memory)) for _ in range(2)]
+        self._frames_seen = 0

@@ -25,6 +25,7 @@ class Home:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
+        self._real_times: dict[str, int] = {}
 
     def fill(self, files: Mapping[str, bytes]) -> None:
         """Write the files, all with one date so that file dialogs look the same every time."""
@@ -34,7 +35,26 @@ class Home:
             (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
             (self._folder / path).write_bytes(content)
         for entry in _entries(self._folder):
-            os.utime(entry, ns=(_FILE_TIME, _FILE_TIME))
+            _set_time(entry.path, _FILE_TIME)
+
+    def date_folders(self) -> None:
+        """Give folders that date again. A dialog that shows one would list it inside itself."""
+        for entry in _redated(self._folder):
+            if entry.is_dir(follow_symlinks=False):
+                _set_time(entry.path, _FILE_TIME)
+
+    def hide_real_times(self) -> bool:
+        """Give that date to the files written since, and say whether there are any."""
+        for entry in _redated(self._folder):
+            if entry.is_file(follow_symlinks=False):
+                self._real_times[entry.path] = entry.stat().st_mtime_ns
+                _set_time(entry.path, _FILE_TIME)
+        return bool(self._real_times)
+
+    def restore_real_times(self) -> None:
+        """Undo that, or an application would think that another had changed its file."""
+        while self._real_times:
+            _set_time(*self._real_times.popitem())
 
     def read(self, path: str) -> bytes | None:
         """Return a regular file's content, or `None` if there is none of a readable size."""
@@ -53,6 +73,16 @@ class Home:
         """Return the paths of all regular files, sorted."""
         files = (entry for entry in _entries(self._folder) if entry.is_file(follow_symlinks=False))
         return sorted(os.path.relpath(entry, self._folder) for entry in files)
+
+
+def _set_time(path: str, nanoseconds: int) -> None:
+    os.utime(path, ns=(nanoseconds, nanoseconds), follow_symlinks=False)
+
+
+def _redated(folder: Path) -> Iterator[os.DirEntry[str]]:
+    for entry in _entries(folder):
+        if entry.stat(follow_symlinks=False).st_mtime_ns != _FILE_TIME:
+            yield entry
 
 
 def _entries(folder: str | Path) -> Iterator[os.DirEntry[str]]:

@@ -10,6 +10,9 @@ from gui_gym.errors import ActionError
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL_BUTTONS = {"up": 4, "down": 5, "left": 6, "right": 7}
 _DRAG_MOVES = 5
+_BEFORE_ENTER_MILLISECONDS = 250
+"""A file dialog enables its Save button only 150 ms after a name is typed."""
+
 _SPARE_KEYCODES = range(208, 256)
 """Media keys, which are bound to the characters that the US layout lacks."""
 
@@ -121,6 +124,8 @@ class Hands:
                 self._bound = dict(zip(foreign, _SPARE_KEYCODES, strict=False))
                 self._server.bind(_SPARE_KEYCODES[0], foreign)
                 yield 0
+            if burst == "\n":
+                yield _BEFORE_ENTER_MILLISECONDS
             for character in burst:
                 self._tap(character)
             yield 0

@@ -5,6 +5,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 _NAMESPACE = "http://openoffice.org/2001/registry"
+_SIDEBAR = 10336
 _AUTOCORRECTIONS = (
     *("UseReplacementTable", "TwoCapitalsAtStart", "CapitalAtStartSentence", "SetInetAttribute"),
     *("ChangeUnderlineWeight", "ChangeOrdinalNumber", "ChangeDash", "AddNonBreakingSpace"),
@@ -54,6 +55,10 @@ _SETTINGS: dict[str, Any] = {
     "Office.Recovery": {"RecoveryInfo": _off("Enabled"), "AutoSave": _off("Enabled")},
     "Office.UI.Infobar": {
         "Enabled": _off("Donate", "GetInvolved", "WhatsNew", "HyphenationMissing")
+    },
+    # Even folded, the sidebar builds all its panels: an eighth of the time to start.
+    "Office.Views": {
+        "Windows": {f"+{name}/{_SIDEBAR}": _off("Visible") for name in ("scalc", "swriter")}
     },
     "Office.Calc": {"Input": _off("AutoInput")},
     "Office.Impress": {"Misc": {"NewDoc": _off("AutoPilot")}},

@@ -71,7 +71,8 @@ class Sandbox:
             proc=not faces_agent,
         )
         variables = (f"{name}={value}" for name, value in environment.items())
-        launch = ("/usr/bin/env", "-i", "-C", self.inside(writable[0]), *variables, *command)
+        folder = f"{self.inside('home')}/Documents" if faces_agent else "/"
+        launch = ("/usr/bin/env", "-i", "-C", folder, *variables, *command)
         message = b"\0".join(map(os.fsencode, (*confinement, *launch)))
         socket.send_fds(self._warden, [message], descriptors)
         return int(self._warden.recv(32) or 0)

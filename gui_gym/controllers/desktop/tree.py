@@ -35,8 +35,8 @@ _ARIA_ROLES = {
     "tab": ("page tab",),
     "table": ("table",),
     "listbox": ("list", "list box", "tree", "tree table", "list table"),
-    "option": ("list item", "tree item", "table cell"),
-    "cell": ("cell",),
+    "option": ("list item", "tree item", "list row"),
+    "cell": ("cell", "table cell"),
     "columnheader": ("column header", "table column header"),
     "rowheader": ("row header",),
     "text": ("label", "static"),
@@ -48,9 +48,10 @@ _ARIA_ROLES = {
 }
 _ROLES = {native: role for role, natives in _ARIA_ROLES.items() for native in natives}
 _NEED_WORDS = frozenset(("group", "text", "img", "option", "columnheader"))
-_NAMED_BY_TEXT = frozenset(("text", "paragraph", "heading", "option"))
+_NAMED_BY_TEXT = frozenset(("text", "paragraph", "heading"))
 _NAMED_BY_GROUP = frozenset(("button", "textbox", "combobox", "spinbutton"))
 _NAMES_OF_NO_USE = ("file://", "File Chooser Widget", "Browse Header", "PathBar Layer")
+_NO_LIST = 2**16
 _CLIPPING = frozenset(("scroll pane", "viewport", "table", "list table", "tree table"))
 _CONTAINERS = frozenset(("window", "document", "table", "group", "toolbar", "listbox"))
 
@@ -71,7 +72,11 @@ def read_elements(windows: Sequence[Window], size: Size) -> tuple[tuple[Element,
     stack = [rows for _, rows in windows if rows]
     screen = Box(0, 0, *size)
     layers = [
-        list(_visible(rows, screen, [Box(*above[0][4]) for above in stack[index + 1 :]]))
+        list(
+            _visible(
+                _with_whole_rows(rows), screen, [Box(*above[0][4]) for above in stack[index + 1 :]]
+            )
+        )
         for index, rows in enumerate(stack)
     ]
     # The top window comes first, so that a cut never takes the menu or dialog in use.
@@ -93,7 +98,7 @@ def _visible(rows: Sequence[Row], screen: Box, covers: Sequence[Box]) -> Iterato
         role = "menu" if native == "menu" and level == 0 else _ROLES.get(native, "group")
         if native == "root pane" or (role == "dialog" and level):
             role, name = "group", ""
-        if role != "cell":
+        if native != "cell":
             name, text = _words(role, name, text, group)
             is_listed = role not in _NEED_WORDS or name not in ("", group)
             # A tab's page lies outside the tab, which may itself be scrolled away.
@@ -106,6 +111,28 @@ def _visible(rows: Sequence[Row], screen: Box, covers: Sequence[Box]) -> Iterato
             anchor = None if free is box else free.center
             states = () if role in _CONTAINERS else tuple(states)
             yield role, name, box, text, states, depth, anchor
+
+
+def _with_whole_rows(rows: Sequence[Row]) -> list[Row]:
+    """In a list with columns, the first one names the option and the others are its value."""
+    merged: list[Row] = []
+    first, list_level = None, _NO_LIST
+    for row in rows:
+        level, native, name, text, box, states = row
+        if native == "list table":
+            list_level = level
+        elif level <= list_level:
+            list_level = _NO_LIST
+        if native != "table cell" or level <= list_level:
+            merged.append(row)
+        elif not (words := (text or name).strip()):
+            continue
+        elif first is None or merged[first][4][1] != box[1] or first < len(merged) - 1:
+            first = len(merged)
+            merged.append((level, "list row", words, "", box, states))
+        elif words != (head := merged[first])[2] and not head[3].endswith(words):
+            merged[first] = (*head[:3], f"{head[3]}  {words}".strip(), *head[4:])
+    return merged
 
 
 def _words(role: str, name: str, text: str, group: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """GTK's accessibility functions, called in the process that they describe."""
 
 import ctypes
+import functools
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from typing import Any
 
@@ -57,6 +58,12 @@ _free_path = _function("gtk_tree_path_free", None, c_void_p)
 _builder_id = _function("gtk_buildable_get_name", c_char_p, c_void_p)
 _widgets_in = _function("gtk_container_get_children", c_void_p, c_void_p)
 _parent_widget = _function("gtk_widget_get_parent", c_void_p, c_void_p)
+_origin = _function("gdk_window_get_origin", c_int, *[c_void_p] * 3)
+_translate = _function(
+    "gtk_widget_translate_coordinates", c_int, c_void_p, c_void_p, c_int, c_int, c_void_p, c_void_p
+)
+_width = _function("gtk_widget_get_allocated_width", c_int, c_void_p)
+_height = _function("gtk_widget_get_allocated_height", c_int, c_void_p)
 _renderers = _function("gtk_cell_layout_get_cells", c_void_p, c_void_p)
 _LABELLED_BY, _ON_SCREEN, _IN_PARENT = 4, 0, 2
 _NUMBERS = x, y, width, height = c_int(), c_int(), c_int(), c_int()
@@ -74,15 +81,34 @@ def is_a(instance: int, type_name: bytes) -> bool:
     return bool(_is_a(instance, _type_named(type_name)))
 
 
+@functools.cache
+def _office_type() -> int:
+    return int(_type_named(b"OOoAtkObj"))
+
+
 def is_office(node: int) -> bool:
     """Whether LibreOffice draws this node itself, and not GTK."""
-    return is_a(node, b"OOoAtkObj")
+    return bool(_is_a(node, _office_type()))
 
 
 def box_on_screen(node: int) -> Rectangle:
-    """Return the x, y, width and height."""
+    """Return the x, y, width and height. For GTK's nodes, this asks the X server."""
     _extents(node, *_NUMBER_ADDRESSES, _ON_SCREEN)
     return x.value, y.value, width.value, height.value
+
+
+def origin_of(window: int) -> tuple[int, int]:
+    """Return where a window's content begins on the screen."""
+    _origin(_gdk_window(window), *_NUMBER_ADDRESSES[:2])
+    return x.value, y.value
+
+
+def box_of_widget(node: int, window: int, origin: tuple[int, int]) -> Rectangle:
+    """Return what `box_on_screen` would, without the X server if the node is a plain widget."""
+    widget = _widget_of(node) if is_a(node, b"GtkWidgetAccessible") else window
+    if widget == window or not _translate(widget, window, 0, 0, *_NUMBER_ADDRESSES[:2]):
+        return box_on_screen(node)
+    return origin[0] + x.value, origin[1] + y.value, _width(widget), _height(widget)
 
 
 def box_in_parent(node: int) -> Rectangle:

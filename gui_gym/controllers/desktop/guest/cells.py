@@ -1,7 +1,9 @@
 """The cells of a sheet that are in sight. Its accessible table has billions, all slow to ask."""
 
 import functools
-from collections.abc import Callable, Iterator
+import importlib
+from collections.abc import Callable, Collection, Iterator
+from itertools import product
 from typing import Any
 
 from . import atk
@@ -26,8 +28,8 @@ def rows(table: int, box: atk.Rectangle, depth: int, view: Any) -> Iterator[Any]
     last_column = min(pane.EndColumn + 1, atk.column_count(table) - 1)
     area = sheet.getCellRangeByPosition(pane.StartColumn, pane.StartRow, last_column, last_row)
     blocks = area.queryVisibleCells().getRangeAddresses()
-    row_numbers = {row for each in blocks for row in range(each.StartRow, each.EndRow + 1)}
-    columns = {n for each in blocks for n in range(each.StartColumn, each.EndColumn + 1)}
+    row_numbers = {row for each in blocks for row in _rows_of(each)}
+    columns = {n for each in blocks for n in _columns_of(each)}
     first_row, first_column = min(row_numbers, default=0), min(columns, default=0)
     xs = _spans(columns, lambda n: _place(table, first_row, n)[0], left, width)
     ys = _spans(row_numbers, lambda n: _place(table, n, first_column)[1], top, height)
@@ -40,7 +42,8 @@ def rows(table: int, box: atk.Rectangle, depth: int, view: Any) -> Iterator[Any]
             header = (left - _HEADER_WIDTH, y, _HEADER_WIDTH, extent)
             yield depth - 1, "row header", str(row + 1), "", header, ()
     yield depth - 1, "table", sheet.getName(), "", box, ()
-    texts, selected = _texts(sheet, blocks), _selected(view, xs, ys)
+    _formatter().attachNumberFormatsSupplier(view.getModel())
+    texts, selected = _texts(sheet, blocks, _formatter()), _selected(view, xs, ys)
     for row, (y, tall) in ys.items():
         for column, (x, wide) in xs.items():
             name, states = (
@@ -67,18 +70,25 @@ def _spans(numbers: set[int], start_of: Callable[[int], int], origin: int, room:
     return {number: (origin + start, end - start) for (number, start), end in spans}
 
 
-def _texts(sheet: Any, blocks: Any) -> dict[tuple[int, int], str]:
-    texts = {}
+def _texts(sheet: Any, blocks: Any, formatter: Any) -> dict[tuple[int, int], str]:
+    """Formatting the values is several times quicker than asking each cell for its text."""
+    values = {}
     for block in blocks:
-        corners = (block.StartColumn, block.StartRow, block.EndColumn, block.EndRow)
-        for row, values in enumerate(
-            sheet.getCellRangeByPosition(*corners).getDataArray(), corners[1]
-        ):
-            for column, value in enumerate(values, corners[0]):
-                if value != "":
-                    is_text = isinstance(value, str)
-                    text = value if is_text else sheet.getCellByPosition(column, row).getString()
-                    texts[row, column] = text[:MOST_CHARACTERS]
+        left, top = block.StartColumn, block.StartRow
+        area = sheet.getCellRangeByPosition(left, top, block.EndColumn, block.EndRow)
+        for row, line in enumerate(area.getDataArray(), top):
+            values.update({(row, n): each for n, each in enumerate(line, left) if each != ""})
+    texts = {place: each[:MOST_CHARACTERS] for place, each in values.items() if type(each) is str}
+    for row, column in (place for place, value in values.items() if value is None):  # An error.
+        texts[row, column] = sheet.getCellByPosition(column, row).getString()
+    if numbers := values.keys() - texts.keys():
+        rows, columns = map(set, zip(*numbers, strict=True))
+        area = sheet.getCellRangeByPosition(min(columns), min(rows), max(columns), max(rows))
+        as_text = formatter.convertNumberToString
+        for alike in area.getUniqueCellFormatRanges():
+            code = alike.getPropertyValue("NumberFormat")
+            for place in _within(alike.getRangeAddresses(), rows, columns) & numbers:
+                texts[place] = as_text(code, values[place])
     return texts
 
 
@@ -88,14 +98,29 @@ def _selected(view: Any, xs: _Spans, ys: _Spans) -> set[tuple[int, int]]:
         blocks = [selection.getRangeAddress()]
     else:
         blocks = selection.getRangeAddresses() if hasattr(selection, "getRangeAddresses") else []
-    return {
-        (row, column)
-        for block in blocks
-        for row in ys
-        if block.StartRow <= row <= block.EndRow
-        for column in xs
-        if block.StartColumn <= column <= block.EndColumn
-    }
+    return _within(blocks, ys, xs)
+
+
+def _within(blocks: Any, rows: Collection[int], columns: Collection[int]) -> set[tuple[int, int]]:
+    places: set[tuple[int, int]] = set()
+    for block in blocks:
+        down, across = _rows_of(block), _columns_of(block)
+        places.update(product((n for n in rows if n in down), (n for n in columns if n in across)))
+    return places
+
+
+def _rows_of(block: Any) -> range:
+    return range(block.StartRow, block.EndRow + 1)
+
+
+def _columns_of(block: Any) -> range:
+    return range(block.StartColumn, block.EndColumn + 1)
+
+
+@functools.cache
+def _formatter() -> Any:
+    context = importlib.import_module("uno").getComponentContext()
+    return context.getServiceManager().createInstance("com.sun.star.util.NumberFormatter")
 
 
 @functools.cache

@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import json
+import mmap
 import os
 import traceback
 from collections.abc import Callable
@@ -16,6 +17,17 @@ _G_IO_IN = 1
 _Watch = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_void_p)
 
 
+def _map_clock() -> None:
+    """Let libfaketime find the time in memory. Opening its file each time is a fifth of a step."""
+    libc = ctypes.CDLL(None)
+    libc.mmap.restype = ctypes.c_void_p
+    with open(os.environ["FAKETIME_TIMESTAMP_FILE"], "rb") as file:  # noqa: PTH123
+        variable = file.read().index(b"FAKETIME=")
+        size, offset = ctypes.c_size_t(mmap.PAGESIZE), ctypes.c_long(0)
+        address = libc.mmap(None, size, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), offset)
+    libc.putenv(ctypes.c_void_p(address + variable))
+
+
 class _Server:
     def __init__(self, context: Any) -> None:
         self._desktop = context.getByName("/singletons/com.sun.star.frame.theDesktop")
@@ -25,6 +37,7 @@ class _Server:
         self._document: Any = None
         self._watch = _Watch(self._answer)
         os.set_inheritable(_LINE, False)
+        _map_clock()
         widgets.GTK.g_unix_fd_add(_LINE, _G_IO_IN, self._watch, None)
 
     def _answer(self, *_: object) -> bool:

@@ -27,7 +27,7 @@ def windows(documents: Sequence[Any]) -> list[tuple[int, list[Any]]]:
     found = []
     for window, x_window in atk.toplevels():
         node, content = atk.accessible_of(window), atk.content_of(window)
-        walk = _Walk(documents, atk.name_of(node))
+        walk = _Walk(documents, window)
         # A menu is the child of the item that opened it, and not of its own window.
         if content and _role(atk.accessible_of(content)) == "menu":
             node = atk.accessible_of(content)
@@ -59,16 +59,6 @@ def _states(node: int, role: str) -> list[str] | None:
     return held
 
 
-def _box(node: int, role: str, parent: _Parent) -> atk.Rectangle:
-    """LibreOffice places its own nodes on the screen as if there were no menu bar."""
-    if not atk.is_office(node) or not (parent.is_office or role == "root pane"):
-        return atk.box_on_screen(node)
-    x, y, width, height = atk.box_in_parent(node)
-    if role == "paragraph" and parent.text_width:
-        x, width = 0, parent.text_width
-    return parent.x + x * parent.is_office, parent.y + y * parent.is_office, width, height
-
-
 def _words(node: int, role: str) -> tuple[str, str, str]:
     """Return the role to report, the name and the text."""
     name = atk.name_of(node)
@@ -90,18 +80,19 @@ def _words(node: int, role: str) -> tuple[str, str, str]:
 
 
 class _Walk:
-    def __init__(self, documents: Sequence[Any], title: str) -> None:
-        self._documents, self._title = documents, title
+    def __init__(self, documents: Sequence[Any], window: int) -> None:
+        self._documents, self._window, self._origin = documents, window, atk.origin_of(window)
+        self._title = atk.name_of(atk.accessible_of(window))
         self.rows: list[Any] = []
 
     def visit(self, node: int, parent: _Parent) -> None:
         """Add a node and what it holds."""
         role, depth = _role(node), parent.depth + 1
         if role == "document spreadsheet":  # A frozen pane denies that it is showing.
-            self._visit_sheet(node, _box(node, role, parent), depth)
+            self._visit_sheet(node, self._box(node, role, parent, is_office=True), depth)
         elif (states := _states(node, role)) is not None:
-            box = _box(node, role, parent)
             is_office = atk.is_office(node)
+            box = self._box(node, role, parent, is_office)
             here = _Parent(depth, box[0], box[1], is_office, box[2] * (role == "panel"))
             if role in ("table", "tree table") and not is_office:
                 self.rows.append((depth, *_words(node, "list table"), box, states))
@@ -110,12 +101,25 @@ class _Walk:
                 self.rows[first:] = _with_named_checkboxes(self.rows[first:])
                 return
             self.rows.append((depth, *_words(node, role), box, states))
-            if box[3] > 0 and (role != "menu" or depth == 0):
+            # A chart lists every data point, however many there are.
+            is_closed = (role == "menu" and depth > 0) or self.rows[-1][2] == "Chart"
+            if box[3] > 0 and not is_closed:
                 self._visit_children(node, here, range(min(atk.child_count(node), MOST_CHILDREN)))
         elif role == "panel" and atk.name_of(node) == "Input line":  # So does the formula bar.
             self.rows.append(
                 (depth, "text", "Input line", _first_line(node), atk.box_on_screen(node), ())
             )
+
+    def _box(self, node: int, role: str, parent: _Parent, is_office: bool) -> atk.Rectangle:
+        if not is_office:
+            return atk.box_of_widget(node, self._window, self._origin)
+        if not parent.is_office and role != "root pane":
+            return atk.box_on_screen(node)
+        # LibreOffice places the rest on the screen as if there were no menu bar.
+        x, y, width, height = atk.box_in_parent(node)
+        if role == "paragraph" and parent.text_width:
+            x, width = 0, parent.text_width
+        return parent.x + x * parent.is_office, parent.y + y * parent.is_office, width, height
 
     def _visit_children(self, node: int, parent: _Parent, indices: Iterable[int]) -> None:
         for index in indices:
