@@ -10,6 +10,7 @@ from gui_gym.runs.verify import verify
 
 ID = "gui/Web-form-v0"
 TEMPLATES = {template.name: template for template in suite().templates}
+SAMPLED = ("edit-supplier", "report-missing-depot")
 MARKUP = '"><button>Pay</button>&amp;'
 
 
@@ -39,7 +40,17 @@ def site_of(task):
     return site
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
+def test_every_solution_ends_in_success(env):
+    for name in TEMPLATES:
+        env.reset(seed=1, options={"task": name})
+        rewards, info = play(env, env.unwrapped.solution())
+        assert (math.fsum(rewards), info["success"]) == (pytest.approx(1), True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name if name in SAMPLED else pytest.param(name, marks=pytest.mark.full) for name in TEMPLATES],
+)
 def test_every_form_is_proved(env, count, name):
     for seed in range(count(1, 20)):
         proof = verify(env, name, seed)
