@@ -54,8 +54,8 @@ class Settings(BaseSettings):
     reset_timeout: float = Field(600, gt=0, allow_inf_nan=False)
     """Seconds that a VM may take to be restored and to answer again."""
 
-    quiet: float = Field(0.25, ge=0, le=10)
-    """Seconds for which a VM's screen must stand still before it counts as settled."""
+    quiet: float | None = Field(None, ge=0, le=10)
+    """Seconds for which a VM's screen must stand still. By default 0.3 on Windows, else 0.1."""
 
     clean_desktop: bool = False
     """Whether to turn a VM's toasts and pop-ups off. `info["backend"]` then says so."""

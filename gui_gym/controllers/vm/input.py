@@ -1,0 +1,80 @@
+"""Actions as the events that `inside.screen` plays. They are data, and never become code."""
+
+import re
+from collections.abc import Iterator
+
+from gui_gym import actions
+from gui_gym.errors import ActionError
+
+Event = tuple[str | float, ...]
+
+MOST_CHARACTERS = 500
+"""Longer text goes in several requests, so that typing it cannot outlast a deadline."""
+
+_DRAG_MOVES = 5
+_HOVER, _HOLD = ("pause", 0.01), ("pause", 0.05)
+_CATCH_UP = ("catch_up", 5)
+_TYPED_KEYS = {"\n": "enter", "\t": "tab"}
+
+
+def batches_of(action: actions.Action) -> list[list[Event]]:
+    """Return the events of each request that an action takes."""
+    if isinstance(action, actions.Type):
+        starts = range(0, len(action.text) or 1, MOST_CHARACTERS)
+        return [list(_typing(action.text[at : at + MOST_CHARACTERS])) for at in starts]
+    return [_events(action)]
+
+
+def _events(action: actions.Action) -> list[Event]:
+    match action:
+        case actions.PointerAction():
+            return [("move", *action.point), _HOVER, *_at_pointer(action)]
+        case actions.MouseDown() | actions.MouseUp():
+            return [("button", action.button, isinstance(action, actions.MouseDown))]
+        case actions.KeyDown() | actions.KeyUp():
+            return [("key", action.key, isinstance(action, actions.KeyDown))]
+        case actions.Key():
+            return _chord(*action.keys.split("+"))
+        case actions.Wait():
+            return []
+    raise ActionError(f"{action.verb} is not possible on a VM")
+
+
+def _at_pointer(action: actions.PointerAction) -> list[Event]:
+    match action:
+        case actions.Click():
+            return _press(action.button) * action.count
+        case actions.LongPress():
+            return _press("left", ("pause", 1))
+        case actions.Scroll():
+            return [("wheel", action.direction)] * action.amount
+        case actions.Drag():
+            return _press("left", _HOLD, *_path(action))
+    return []
+
+
+def _press(button: str, *meanwhile: Event) -> list[Event]:
+    return [("button", button, True), *meanwhile, ("button", button, False)]
+
+
+def _path(drag: actions.Drag) -> Iterator[Event]:
+    x, y = drag.point
+    for share in (move / _DRAG_MOVES for move in range(1, _DRAG_MOVES + 1)):
+        yield (
+            "move",
+            round(x + (int(drag.to_x) - x) * share),
+            round(y + (int(drag.to_y) - y) * share),
+        )
+        yield _HOLD
+
+
+def _chord(*keys: str) -> list[Event]:
+    return [*(("key", key, True) for key in keys), *(("key", key, False) for key in keys[::-1])]
+
+
+def _typing(text: str) -> Iterator[Event]:
+    for part in re.findall(r"[^\n\t]+|[\n\t]", text):
+        if part in _TYPED_KEYS:
+            yield from (*_chord(_TYPED_KEYS[part]), _CATCH_UP)
+        else:
+            yield "text", part

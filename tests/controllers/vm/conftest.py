@@ -1,0 +1,3 @@
+from tests.controllers.vm.fixtures import machine, serve
+
+__all__ = ["machine", "serve"]
