@@ -3,11 +3,12 @@
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 from gui_gym import actions
+from gui_gym.controllers.desktop import environment
 from gui_gym.controllers.desktop.activity import Activity
 from gui_gym.controllers.desktop.application import Application
 from gui_gym.controllers.desktop.clock import Clock
@@ -17,7 +18,8 @@ from gui_gym.controllers.desktop.home import Home
 from gui_gym.controllers.desktop.input import Hands
 from gui_gym.controllers.desktop.isolation import choose_isolation
 from gui_gym.controllers.desktop.office import Office
-from gui_gym.controllers.desktop.programs import find_faketime, require_programs
+from gui_gym.controllers.desktop.pace import STEP_MILLISECONDS, Pace
+from gui_gym.controllers.desktop.programs import require_programs
 from gui_gym.controllers.desktop.sandbox import Sandbox
 from gui_gym.controllers.desktop.tree import Window, read_elements
 from gui_gym.controllers.protocol import Screen
@@ -25,24 +27,11 @@ from gui_gym.elements import Size
 from gui_gym.errors import ApplicationLostError, BackendError
 from gui_gym.settings import Settings
 
-STEP_MILLISECONDS = 8000
-_HOP_MILLISECONDS = 250
-_QUIET_HOPS = 6
-_MOST_HOPS = 30
 _FRAME_MILLISECONDS = 100
 _GLIB_REST_SECONDS = 0.11
 _START_MILLISECONDS = -3_000_000
-_SCRATCH_VARIABLES = ("TMPDIR", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")
-_GTK = {
-    "DBUS_SESSION_BUS_ADDRESS": "disabled:",
-    "GDK_GL": "disable",
-    "GDK_RENDERING": "image",
-    "GIO_USE_VFS": "local",
-    "GIO_USE_VOLUME_MONITOR": "unix",
-    "GSETTINGS_BACKEND": "keyfile",
-    "GTK_IM_MODULE": "gtk-im-context-simple",
-    "USER": "user",
-}
+_KILLED = 128
+_OPENBOX = ("/usr/bin/openbox", "--sm-disable")
 _PROFILE = Path(__file__).with_name("profile")
 
 
@@ -50,7 +39,7 @@ class Program(Protocol):
     """An application, and our line to it. A line that is dead or silent raises `OSError`."""
 
     command: Sequence[str]
-    environment: dict[str, str]
+    variables: dict[str, str]
     descriptors: Sequence[int]
 
     def has_started(self) -> bool:
@@ -67,8 +56,6 @@ class Desktop:
         require_programs(start.name)
         self.start, self.size, self.settings = start, size, settings
         self._cleanup = ExitStack()
-        self._activity = Activity()
-        self._cleanup.callback(self._activity.close)
         with _breakage():
             self.sandbox = Sandbox(choose_isolation(settings), settings.timeout)
         self.home = Home(self.sandbox.folder / "home")
@@ -90,21 +77,16 @@ class Desktop:
     def perform(self, action: actions.Action) -> None:
         """Do an action, and pass time until the screen is still."""
         with _breakage():
-            self._deadline = time.monotonic() + self.settings.timeout
             self.home.restore_real_times()
             # However many hops the last step took, this one begins at the same time.
-            self._step_time += STEP_MILLISECONDS
-            self._hop(self._step_time - self._clock.milliseconds)
-            if isinstance(action, actions.Wait):
-                self._hop(round(action.seconds * 1000))
-            else:
-                for milliseconds in self._hands.perform(action):
-                    self._catch_up()
-                    if milliseconds:
-                        self._hop(milliseconds)
-                self._catch_up()
+            self._pace.hop_to(self._step_time + STEP_MILLISECONDS)
+            for milliseconds in self._hands.perform(action):
+                self._pace.catch_up()
+                if milliseconds:
+                    self._pace.hop(milliseconds)
+            self._pace.catch_up()
             self._step_time = self._clock.milliseconds
-            self._settle()
+            self.has_settled = self._pace.settle()
             if not self._display.shows_file_dialog():
                 self.home.date_folders()
             elif self.home.hide_real_times():
@@ -113,16 +95,11 @@ class Desktop:
     def observe(self, *, screenshot: bool, tree: bool) -> Screen:
         """Look at the screen."""
         with _breakage():
+            if self.sandbox.exit_status(self._window_manager) is not None:
+                raise ConnectionError("its X server or window manager has ended")
             pixels = self._display.screenshot() if screenshot else None
-            try:
-                windows, app = self._program.look(tree)
-            except OSError as error:
-                self._display.server.sync()  # An application also ends when its X server does.
-                what = "stopped responding" if isinstance(error, TimeoutError) else "was closed"
-                raise ApplicationLostError(f"the application {what}") from error
-            if len(windows) > 1:
-                order = {window: n for n, window in enumerate(self._display.stacking())}
-                windows = sorted(windows, key=lambda each: order.get(each[0], 0))
+            windows, app = self._look(tree)
+            windows = self._display.stacked(windows)
         elements, cut = read_elements(windows, self.size) if tree else (None, False)
         return Screen(pixels, elements, cut, app)
 
@@ -132,95 +109,72 @@ class Desktop:
         self._cleanup.close()
 
     def _launch(self) -> None:
-        sandbox, timeout = self.sandbox, self.settings.timeout
-        self._deadline = time.monotonic() + timeout
+        sandbox, timeout, cleanup = self.sandbox, self.settings.timeout, self._cleanup
         self.home.fill(self.start.files)
         shutil.copytree(_PROFILE, sandbox.folder / "fixed/profile")
-        self._clock = Clock(sandbox.folder / "fixed/clock", _START_MILLISECONDS)
-        self._cleanup.callback(self._clock.close)
-        fixed, state, display = map(sandbox.inside, ("fixed", "state", "display"))
-        plain = {"PATH": "/nowhere", "LANG": "C.UTF-8", "TZ": "UTC0", "HOME": display}
-        plain["FONTCONFIG_FILE"] = f"{fixed}/profile/fonts.conf"
-        frozen = plain | {
-            "LD_PRELOAD": find_faketime(),
-            "FAKETIME_TIMESTAMP_FILE": f"{fixed}/clock",
-            "FAKETIME_NO_CACHE": "1",
-            "NO_FAKE_STAT": "1",
-            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
-        }
-        self._display = Display(sandbox, self._activity, self.size, frozen, timeout, self._cleanup)
-        self._hands = Hands(self._display.server)
-        openbox = (
-            "/usr/bin/openbox",
-            "--sm-disable",
-            "--config-file",
-            f"{fixed}/profile/openbox.xml",
-        )
-        self._activity.watch(sandbox.start(openbox, plain | self._display.environment))
-        self._catch_up()
-        kind = Editor if self.start.name == "notepad" else Office
-        self._program: Program = kind(self.start, sandbox, timeout, self._cleanup)
-        environment = frozen | self._display.environment | self._program.environment
-        if kind is Office:
-            environment["FAKETIME"] = self._clock.reading
-        environment |= _GTK | {"HOME": sandbox.inside("home"), "XDG_CONFIG_HOME": f"{state}/config"}
-        environment |= dict.fromkeys(_SCRATCH_VARIABLES, state)
         shutil.copytree(_PROFILE / "config", sandbox.folder / "state/config")
-        program = self._program
-        self._activity.watch(
-            sandbox.start(program.command, environment, program.descriptors, faces_agent=True)
+        self._clock = Clock(sandbox.folder / "fixed/clock", _START_MILLISECONDS)
+        activity = cleanup.enter_context(closing(Activity()))
+        cleanup.callback(self._clock.close)
+        plain, frozen = environment.plain(sandbox), environment.frozen_time(sandbox)
+        self._display = Display(sandbox, activity, self.size, plain | frozen, timeout, cleanup)
+        self._hands = Hands(self._display.server)
+        self._pace = Pace(self._clock, self._display, activity, timeout)
+        plain |= self._display.variables
+        rules = f"{sandbox.inside('fixed')}/profile/openbox.xml"
+        self._window_manager = sandbox.start((*_OPENBOX, "--config-file", rules), plain)
+        activity.watch(self._window_manager)
+        self._pace.catch_up()
+        self._program: Program = (
+            Editor(self.start, sandbox, timeout, cleanup)
+            if self.start.name == "notepad"
+            else Office(self.start, sandbox, self._clock, timeout, cleanup)
         )
+        variables = plain | frozen | environment.gtk_session(sandbox) | self._program.variables
+        self._application = sandbox.start(
+            self._program.command, variables, self._program.descriptors, faces_agent=True
+        )
+        activity.watch(self._application)
 
     def _await_window(self) -> None:
-        server = self._display.server
-        self._leader = 0
-        while True:
-            self._catch_up()
-            if self._program.has_started() and server.windows(server.root, "_NET_CLIENT_LIST"):
-                break
-            if time.monotonic() > self._deadline:
+        deadline = time.monotonic() + self.settings.timeout
+        self._pace.catch_up()
+        while not (self._program.has_started() and (leader := self._display.leader())):
+            if (status := self.sandbox.exit_status(self._application)) is not None:
+                raise ConnectionError(f"it ended with status {status}")
+            if time.monotonic() > deadline:
                 raise TimeoutError
-            self._hop(10)
-        [window, *_] = server.windows(server.root, "_NET_CLIENT_LIST")
-        [self._leader] = server.windows(window, "WM_CLIENT_LEADER")
+            self._pace.hop(10)
+        self._pace.doorbell = leader
         for moment in (self._step_time - STEP_MILLISECONDS, self._step_time):
-            self._hop(moment - self._clock.milliseconds)
-            self._settle()
-        self._program.look(tree=True)  # The first look is the slow one.
-        self._catch_up()
+            self._pace.hop_to(moment)
+            self._pace.settle()
+        self._look(tree=True)  # The first look is the slow one.
+        self._pace.catch_up()
+
+    def _look(self, tree: bool) -> tuple[Sequence[Window], Any]:
+        try:
+            return self._program.look(tree)
+        except TimeoutError as error:
+            self._display.server.sync()
+            raise ApplicationLostError("the application stopped responding") from error
+        except ConnectionError as error:
+            status = self.sandbox.await_exit(self._application)
+            self._display.server.sync()  # An application also ends when its X server does.
+            if status > _KILLED:  # Perhaps for want of memory. A replay shows whose fault it is.
+                raise BackendError(f"the application died of signal {status - _KILLED}") from error
+            raise ApplicationLostError("the application was closed") from error
 
     def _await_file_list(self) -> None:
         """The dialog hears of new file times at once, unless GLib is resting from such news."""
         self._display.remember()
         for rest in (0, _GLIB_REST_SECONDS):
             time.sleep(rest)
-            self._hop(0)
-            self._hop(_FRAME_MILLISECONDS)
+            self._pace.catch_up()
+            self._pace.hop(_FRAME_MILLISECONDS)
             if self._display.has_changed():
                 break
-        self._settle()
-
-    def _settle(self) -> None:
-        """Toolbars are redrawn by timers long after an action, so quiet alone proves nothing."""
-        quiet = 0
-        self._display.remember()
-        for _ in range(_MOST_HOPS):
-            self._hop(_HOP_MILLISECONDS)
-            quiet = 0 if self._display.has_changed() else quiet + 1
-            if quiet == _QUIET_HOPS:
-                break
-        self.has_settled = quiet == _QUIET_HOPS
-
-    def _hop(self, milliseconds: int) -> None:
-        self._clock.set(self._clock.milliseconds + milliseconds)
-        self._display.server.nudge(self._leader)
-        self._catch_up()
-
-    def _catch_up(self) -> None:
-        self._display.server.sync()
-        if not self._activity.await_idle(self._deadline - time.monotonic()):
-            self._display.server.sync()
-            raise ApplicationLostError("the application stopped responding")
+        self._pace.settle()
 
 
 @contextmanager

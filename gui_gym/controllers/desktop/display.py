@@ -1,11 +1,11 @@
-"""A desktop's X server and window manager."""
+"""A desktop's X server."""
 
 import mmap
 import os
 import secrets
 import socket
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from gui_gym.controllers.desktop import x11
 from gui_gym.controllers.desktop.activity import Activity
 from gui_gym.controllers.desktop.sandbox import Sandbox
+from gui_gym.controllers.desktop.tree import Window
 from gui_gym.controllers.protocol import Pixels
 from gui_gym.elements import Size
 
@@ -44,7 +45,16 @@ class Display:
         ours, theirs = socket.socketpair()
         with ours, theirs, os.fdopen(os.memfd_create("screen"), "rb") as memory:
             screen = ("-screen", "0", f"{size.width}x{size.height}x24")
-            command = (*_XVFB, *screen, "-auth", authority, "-fbdir", sandbox.inside("display"))
+            unused = () if sandbox.isolation == "bubblewrap" else ("-nolisten", "unix")
+            command = (
+                *_XVFB,
+                *unused,
+                *screen,
+                "-auth",
+                authority,
+                "-fbdir",
+                sandbox.inside("display"),
+            )
             activity.watch(sandbox.start(command, environment, [theirs.fileno(), memory.fileno()]))
             theirs.close()
             ours.settimeout(timeout)
@@ -52,18 +62,30 @@ class Display:
                 if not (number := lines.readline().strip()):
                     raise ConnectionError("the X server did not start")
             self._map(mmap.mmap(memory.fileno(), 0, prot=mmap.PROT_READ), size)
-        self.environment = {"DISPLAY": f":{number}", "XAUTHORITY": authority}
+        self.variables = {"DISPLAY": f":{number}", "XAUTHORITY": authority}
         """What a program needs to show itself here."""
         server = cleanup.enter_context(socket.socket(socket.AF_UNIX))
         server.settimeout(timeout)
-        server.connect(str(sandbox.folder / f"x11/X{number}"))
+        server.connect(sandbox.x_socket(number))
         self.server = x11.Connection(server, cookie)
         cleanup.callback(self.server.close)
 
-    def stacking(self) -> list[int]:
-        """Return the windows from the bottom up: those that are managed, then the menus."""
-        root = self.server.root
-        return self.server.windows(root, "_NET_CLIENT_LIST_STACKING") + self.server.children(root)
+    def leader(self) -> int | None:
+        """Return the hidden window that stands for the application, once it shows another."""
+        for window in self.server.windows(self.server.root, "_NET_CLIENT_LIST"):
+            for leader in self.server.windows(window, "WM_CLIENT_LEADER"):
+                return leader
+        return None
+
+    def stacked(self, windows: Sequence[Window]) -> Sequence[Window]:
+        """Sort windows from the bottom up: those that are managed, then the menus."""
+        if len(windows) < 2:
+            return windows
+        managed = self.server.windows(self.server.root, "_NET_CLIENT_LIST_STACKING")
+        heights = {
+            each: n for n, each in enumerate(managed + self.server.children(self.server.root))
+        }
+        return sorted(windows, key=lambda window: heights.get(window[0], 0))
 
     def shows_file_dialog(self) -> bool:
         """Whether one of GTK's is open."""

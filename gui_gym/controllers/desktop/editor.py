@@ -22,7 +22,7 @@ class Editor:
         self._bus = Bus(sandbox.folder / "state/bus", timeout, cleanup)
         files = [f"{sandbox.inside('home')}/{start.opens}"] if start.opens else []
         self.command: Sequence[str] = ("/usr/bin/mousepad", "--disable-server", *files)
-        self.environment = {"AT_SPI_BUS_ADDRESS": f"unix:path={sandbox.inside('state')}/bus"}
+        self.variables = {"AT_SPI_BUS_ADDRESS": f"unix:path={sandbox.inside('state')}/bus"}
 
     def has_started(self) -> bool:
         self._bus.serve()

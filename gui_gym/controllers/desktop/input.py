@@ -71,6 +71,8 @@ class Hands:
                 is_down = isinstance(action, actions.MouseDown)
                 kind = x11.BUTTON_PRESS if is_down else x11.BUTTON_RELEASE
                 self._server.fake_input(kind, _BUTTONS[action.button])
+            case actions.Wait():
+                yield round(action.seconds * 1000)
             case actions.Type():
                 yield from self._type(action.text)
             case actions.Key():

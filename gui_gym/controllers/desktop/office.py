@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from gui_gym.controllers.desktop.application import Application
+from gui_gym.controllers.desktop.clock import Clock
 from gui_gym.controllers.desktop.programs import OFFICE
 from gui_gym.controllers.desktop.registry import registry_layer
 from gui_gym.controllers.desktop.sandbox import Sandbox
@@ -29,7 +30,7 @@ class Office:
     """Our line to it is a socket without a name, so no path leads the agent there."""
 
     def __init__(
-        self, start: Application, sandbox: Sandbox, timeout: float, cleanup: ExitStack
+        self, start: Application, sandbox: Sandbox, clock: Clock, timeout: float, cleanup: ExitStack
     ) -> None:
         self._probe = start.probe
         self._line, self._their_end = map(cleanup.enter_context, socket.socketpair())
@@ -48,14 +49,16 @@ class Office:
             f"-env:UserInstallation=file://{state}/office",
             f"-env:CONFIGURATION_LAYERS={' '.join(layers)}",
             f"-env:URE_MORE_SERVICES=<file://{OFFICE}/program/services>* file://{fixed}/job.xml",
+            *_text_import(start),
             document,
         )
         self.descriptors: Sequence[int] = [self._their_end.fileno()]
-        self.environment = {
+        self.variables = {
             **dict.fromkeys(("SAL_DISABLE_OPENCL", "SAL_DISABLEGL", "SAL_DISABLE_CUPS"), "1"),
             **dict.fromkeys(("NO_AT_BRIDGE", "PYTHONNOUSERSITE", "PYTHONSAFEPATH"), "1"),
             "DISABLE_EXTENSION_SYNCHRONIZATION": "1",
             "SAL_USE_VCLPLUGIN": "gtk3",
+            "FAKETIME": clock.reading,  # Until guest/job.py maps the clock in its place.
             "PYTHONPATH": fixed,
             "LD_ORIGIN_PATH": f"{OFFICE}/program",  # The loader has no /proc to tell it.
         }
@@ -81,6 +84,16 @@ class Office:
         if "error" in reply:
             raise BackendError(f"LibreOffice could not be read:\n{reply['error']}")
         return reply
+
+
+def _text_import(start: Application) -> list[str]:
+    """Name the separator of a CSV file, or a dialog would ask for it."""
+    if not start.opens or not start.opens.lower().endswith((".csv", ".tsv")):
+        return []
+    lines = start.files[start.opens][: 2**16].splitlines()[:50]
+    # A decimal comma is on most lines of a file with semicolons, but seldom on more than they are.
+    separator = max(b"\t;,|", key=lambda each: sum(each in line for line in lines))
+    return [f"--infilter=Text - txt - csv (StarCalc):{separator},34,76"]
 
 
 def _install(sandbox: Sandbox) -> None:

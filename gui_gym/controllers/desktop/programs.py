@@ -1,6 +1,6 @@
 """The system programs that a desktop is made of."""
 
-import sys
+import platform
 from pathlib import Path
 
 from gui_gym.errors import SetupError
@@ -29,10 +29,15 @@ _NEEDED = {
 }
 
 
+def require_linux() -> None:
+    """Raise `SetupError` on any other system."""
+    if platform.system() != "Linux":
+        raise SetupError("the local desktop needs Linux. Use a container, or a VM with url=")
+
+
 def require_programs(application: str) -> None:
     """Raise `SetupError` unless this machine can run the application."""
-    if sys.platform != "linux":
-        raise SetupError("the local desktop needs Linux. Use a container, or a VM with url=")
+    require_linux()
     needed = {**_NEEDED_BY_ALL, **_NEEDED[application]}
     if missing := [package for package, file in needed.items() if not Path(file).exists()]:
         raise _not_installed(", ".join(missing))

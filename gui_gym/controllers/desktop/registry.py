@@ -16,13 +16,19 @@ _DISABLED_COMMANDS = (
     *("BasicIDEAppear", "RunMacro", "MacroDialog", "MacroOrganizer", "ScriptOrganizer"),
     *("MacroRecorder", "DevelopmentToolsDockingWindow", "OpenXMLFilterSettings", "SafeMode"),
 )
+_LINKS_THAT_RUN_CODE = (
+    *("sfx2.SfxMacroLoader", "ScriptProtocolHandler"),
+    *("framework.ServiceHandler", "framework.jobs.JobDispatch"),
+)
 
 
 def _off(*names: str) -> dict[str, Any]:
     return dict.fromkeys(names, False)
 
 
-# A name that starts with + is a new member of a set. One that starts with ! is locked.
+_MARKS = {"+": {"oor:op": "fuse"}, "-": {"oor:op": "remove"}, "!": {"oor:finalized": "true"}}
+"""What a name's first character does: add to a set, take from it, or lock."""
+
 _SETTINGS: dict[str, Any] = {
     "Setup": {
         "Office": {"ooSetupInstCompleted": True},
@@ -52,6 +58,9 @@ _SETTINGS: dict[str, Any] = {
         "GrammarChecking": _off("IsAutoCheck"),
     },
     "Office.Paths": {"Paths": {"Work": {"WritePath": "$(home)/Documents"}}},
+    "Office.ProtocolHandler": {
+        "!HandlerSet": {f"-com.sun.star.comp.{name}": {} for name in _LINKS_THAT_RUN_CODE}
+    },
     "Office.Recovery": {"RecoveryInfo": _off("Enabled"), "AutoSave": _off("Enabled")},
     "Office.UI.Infobar": {
         "Enabled": _off("Donate", "GetInvolved", "WhatsNew", "HyphenationMissing")
@@ -80,8 +89,7 @@ def registry_layer() -> bytes:
 
 def _add(parent: Element, settings: Mapping[str, Any]) -> None:
     for key, value in settings.items():
-        marks = {"+": {"oor:op": "fuse"}, "!": {"oor:finalized": "true"}}.get(key[0], {})
-        attributes = {"oor:name": key.lstrip("+!"), **marks}
+        attributes = {"oor:name": key.lstrip("".join(_MARKS)), **_MARKS.get(key[0], {})}
         if isinstance(value, dict):
             _add(SubElement(parent, "node", attributes), value)
         else:

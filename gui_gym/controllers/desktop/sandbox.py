@@ -5,14 +5,23 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from gui_gym.controllers.desktop.isolation import Isolation, bubblewrap
+from gui_gym.controllers.desktop.isolation import (
+    Isolation,
+    bubblewrap,
+    confined,
+    landlock_rules,
+    throwaway_uid,
+)
+from gui_gym.controllers.desktop.seccomp import system_call_filter
 
 _WARDEN = str(Path(__file__).with_name("warden.py"))
+_POLL_SECONDS = 0.002
 _PLACES = {
     "home": "/home/user",
     "state": "/var/desktop",
@@ -32,8 +41,10 @@ class Sandbox:
     _open: ClassVar["weakref.WeakSet[Sandbox]"] = weakref.WeakSet()
 
     def __init__(self, isolation: Isolation, timeout: float) -> None:
-        self.isolation = isolation
-        self.folder = Path(tempfile.mkdtemp(prefix="gui-gym-"))
+        self.isolation, self._timeout = isolation, timeout
+        self._uid = throwaway_uid() if isolation == "landlock" else 0
+        # Not TMPDIR, which may be closed to that user, or too long a path for a socket.
+        self.folder = Path(tempfile.mkdtemp(prefix="gui-gym-", dir="/tmp"))
         self._warden, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._warden.settimeout(timeout)
         self._open.add(self)
@@ -52,7 +63,12 @@ class Sandbox:
 
     def inside(self, place: str) -> str:
         """Return the path at which programs find one of the folders."""
-        return _PLACES[place]
+        return _PLACES[place] if self.isolation == "bubblewrap" else str(self.folder / place)
+
+    def x_socket(self, display: str) -> str:
+        """Return the address of an X server in here. The second kind leaves no file behind."""
+        is_private = self.isolation == "bubblewrap"
+        return f"{self.folder}/x11/X{display}" if is_private else f"\0{_PLACES['x11']}/X{display}"
 
     def start(
         self,
@@ -63,19 +79,31 @@ class Sandbox:
         faces_agent: bool = False,
     ) -> int:
         """Start a program, with `descriptors` numbered from 3. Returns its process id."""
-        writable = ("home", "state") if faces_agent else ("display", "x11")
-        readable = ("fixed", "x11") if faces_agent else ("fixed",)
-        confinement = bubblewrap(
-            {**self._mounts(readable), "/etc/passwd": self.folder / "fixed/passwd"},
-            self._mounts(writable),
-            proc=not faces_agent,
-        )
-        variables = (f"{name}={value}" for name, value in environment.items())
         folder = f"{self.inside('home')}/Documents" if faces_agent else "/"
-        launch = ("/usr/bin/env", "-i", "-C", folder, *variables, *command)
-        message = b"\0".join(map(os.fsencode, (*confinement, *launch)))
-        socket.send_fds(self._warden, [message], descriptors)
-        return int(self._warden.recv(32) or 0)
+        variables = (f"{name}={value}" for name, value in environment.items())
+        confinement = self._confinement(3 + len(descriptors), faces_agent)
+        words = (*confinement, "/usr/bin/env", "-i", "-C", folder, *variables, *command)
+        for path in (self.folder, *self.folder.rglob("*")) if self._uid else ():
+            os.chown(path, self._uid, self._uid, follow_symlinks=False)
+        with os.fdopen(os.memfd_create("filter"), "wb") as rules:
+            os.pwrite(rules.fileno(), system_call_filter(faces_agent=faces_agent), 0)
+            message = b"\0".join(map(os.fsencode, words))
+            socket.send_fds(self._warden, [message], [*descriptors, rules.fileno()])
+        return self._reply()
+
+    def exit_status(self, pid: int) -> int | None:
+        """Return how a program ended, which is above 128 if by a signal, or `None` if it runs."""
+        self._warden.send(b"%d" % pid)
+        return status if (status := self._reply()) >= 0 else None
+
+    def await_exit(self, pid: int) -> int:
+        """Return the status of a program that is ending."""
+        deadline = time.monotonic() + self._timeout
+        while (status := self.exit_status(pid)) is None:
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            time.sleep(_POLL_SECONDS)
+        return status
 
     @property
     def log(self) -> str:
@@ -88,6 +116,22 @@ class Sandbox:
     def close(self) -> None:
         """Have everything killed and removed. `process` ends when that is done."""
         self._warden.close()
+
+    def _reply(self) -> int:
+        if not (reply := self._warden.recv(32)):
+            raise ConnectionError("its processes have ended")
+        return int(reply)
+
+    def _confinement(self, filter_descriptor: int, faces_agent: bool) -> list[str]:
+        readable = self._mounts(("fixed", "x11") if faces_agent else ("fixed",))
+        writable = self._mounts(("home", "state") if faces_agent else ("display", "x11"))
+        if self.isolation == "bubblewrap":
+            readable["/etc/passwd"] = self.folder / "fixed/passwd"
+            proc = () if faces_agent else ("--proc", "/proc")
+            return bubblewrap(readable, writable, "--seccomp", str(filter_descriptor), *proc)
+        has_rules = faces_agent and self.isolation == "landlock"
+        rules = landlock_rules(readable.values(), writable.values()) if has_rules else []
+        return confined(self._uid, filter_descriptor, rules)
 
     def _mounts(self, places: Sequence[str]) -> dict[str, Path]:
         return {self.inside(place): self.folder / place for place in places}

@@ -1,8 +1,8 @@
 """Starts a desktop's programs, and removes every trace of them once its owner is gone.
 
-A script, run as `warden.py FOLDER`. Its standard input is a socket on which each message is a
-command line, with the descriptors that the program gets from 3 upwards. The socket closes however
-the owner ends.
+A script, run as `warden.py FOLDER`. Its standard input is a socket, which closes however the owner
+ends. A message is a command line, with the descriptors that the program gets from 3 upwards, or
+the id of such a program, to ask for its exit status.
 """
 
 import ctypes
@@ -14,19 +14,29 @@ import sys
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def _serve(owner: socket.socket) -> None:
-    no_input = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]
+def _serve(owner: socket.socket, leftovers: list[str]) -> None:
     while True:
         message, descriptors, *_ = socket.recv_fds(owner, 2**17, 8)
         if not message:
             return
+        if message.isdigit():
+            owner.send(b"%d" % _exit_status(int(message)))
+            continue
         command = message.split(b"\0")
+        no_input = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]
         pid = os.posix_spawn(
             command[0], command, {}, file_actions=no_input, setsigdef=[signal.SIGPIPE]
         )
+        leftovers += (f"/dev/shm/faketime_shm_{pid}", f"/dev/shm/sem.faketime_sem_{pid}")
         for descriptor in descriptors:
             os.close(descriptor)
         owner.send(b"%d" % pid)
+
+
+def _exit_status(pid: int) -> int:
+    """Return it as a shell would, or -1 while the program runs."""
+    ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    return ended.si_status + 128 * (ended.si_code != os.CLD_EXITED) if ended else -1
 
 
 def _kill_descendants() -> None:
@@ -42,11 +52,12 @@ def _kill_descendants() -> None:
             os.waitpid(child, 0)
 
 
-def _main(*leftovers: str) -> None:
+def _main(folder: str) -> None:
+    leftovers = [folder]
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        _serve(socket.socket(fileno=0))
+        _serve(socket.socket(fileno=0), leftovers)
     finally:
         _kill_descendants()
         os.execv("/bin/rm", ["rm", "-rf", "--", *leftovers])
