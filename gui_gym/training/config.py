@@ -34,6 +34,8 @@ class TrainConfig(PromptStyle, Syntax):
 
     env: str
     env_args: dict[str, Any] = Field(default_factory=dict)
+    resize: tuple[int, int] | None = None
+    set_of_marks: bool = False
     max_episode_steps: int | None = Field(None, ge=1)
     num_envs: int = Field(16, ge=1)
     max_unscored: float = Field(0.2, ge=0, lt=1)
@@ -64,9 +66,11 @@ class TrainConfig(PromptStyle, Syntax):
         return ids[0]
 
     @model_validator(mode="after")
-    def _check_env_args(self) -> Self:
+    def _check_env(self) -> Self:
         for key in self.env_args.keys() & _SET_BY.keys():
             raise ValueError(f"env_args cannot hold {key}, which is set by {_SET_BY[key]}")
+        if self.set_of_marks and not self.screenshot:
+            raise ValueError("set_of_marks draws on the screenshot; set screenshot to true")
         return self
 
 

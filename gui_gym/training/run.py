@@ -15,7 +15,9 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from gui_gym.config import require_extra
 from gui_gym.envs.task import Split
+from gui_gym.envs.wrappers import Resize, SetOfMarks
 from gui_gym.errors import ConfigError, SetupError
+from gui_gym.runs.capacity import usable_envs
 from gui_gym.runs.rollout import Job, play
 from gui_gym.training.config import TrainConfig
 
@@ -69,6 +71,20 @@ def train(config: TrainConfig, name: str = "run") -> "Summary":
     return summary
 
 
+def make_env(config: TrainConfig, split: Split) -> gym.Env[Any, Any]:
+    """Make an env as a run with this config sees it."""
+    env = gym.make(
+        config.env,
+        split=split,
+        max_steps=config.max_episode_steps,
+        observe=("screenshot", "a11y") if config.screenshot else "a11y",
+        **config.env_args,
+    )
+    if config.resize:
+        env = Resize(env, config.resize)
+    return SetOfMarks(env) if config.set_of_marks else env
+
+
 def _check_before_loading(config: TrainConfig) -> None:
     require_extra("train", "torch", "transformers", "trl", "peft", "outlines_core", "matplotlib")
     if config.output_dir:
@@ -111,16 +127,10 @@ def _new_folder(chosen: Path | None, name: str) -> Path:
 
 @contextlib.contextmanager
 def _envs(config: TrainConfig, split: Split) -> Iterator[list[gym.Env[Any, Any]]]:
-    arguments = {
-        **config.env_args,
-        "split": split,
-        "max_steps": config.max_episode_steps,
-        "observe": ("screenshot", "a11y") if config.screenshot else "a11y",
-    }
     with contextlib.ExitStack() as stack:
-        yield [
-            stack.enter_context(gym.make(config.env, **arguments)) for _ in range(config.num_envs)
-        ]
+        first = stack.enter_context(make_env(config, split))
+        others = range(usable_envs(first, config.num_envs) - 1)
+        yield [first, *(stack.enter_context(make_env(config, split)) for _ in others)]
 
 
 def _evaluate(policy: "Policy", config: TrainConfig, progress: Progress, when: str) -> list[bool]:
