@@ -3,6 +3,7 @@
 import typer
 
 from gui_gym.cli.catalogue import list_ids
+from gui_gym.cli.evaluate import compare, run_evaluation, view
 from gui_gym.cli.machine import doctor, setup
 from gui_gym.cli.shared import errors_as_messages
 from gui_gym.cli.train import PASS_ON_OPTIONS, train
@@ -18,6 +19,9 @@ app.command()(setup)
 app.command("list")(list_ids)
 app.command()(doctor)
 app.command()(verify)
+app.command("eval")(run_evaluation)
+app.command()(view)
+app.command()(compare)
 app.command(context_settings=PASS_ON_OPTIONS)(train)
 
 

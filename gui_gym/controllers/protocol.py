@@ -28,6 +28,9 @@ class Screen:
     app: Any = None
     """Application state that the start asked to have read at every step."""
 
+    png: bytes | None = None
+    """The screenshot as a file, if the backend has one anyway."""
+
 
 class Controller(Protocol[StartT_contra]):
     """A screen with a pointer and a keyboard. Constructing one starts and contacts nothing.

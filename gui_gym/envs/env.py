@@ -13,10 +13,12 @@ from gymnasium.utils.seeding import np_random
 from gui_gym.actions import Action, Done, Fail, Refused, Wait
 from gui_gym.config import unknown
 from gui_gym.controllers.protocol import Controller, Pixels, Screen
+from gui_gym.controllers.scaling import points_of
 from gui_gym.elements import Element, format_tree
 from gui_gym.envs import options as checked
 from gui_gym.envs import spaces
 from gui_gym.envs.aiming import aim
+from gui_gym.envs.display import step_html
 from gui_gym.envs.judging import Referee
 from gui_gym.envs.task import Split, Task, Template, View
 from gui_gym.errors import (
@@ -134,7 +136,7 @@ class GuiEnv(gym.Env[Observation, str | Action]):
             raise TaskError(f"{task.name}: an instruction may have at most {limit} characters")
         self._referee = Referee(task, self._state, self._max_steps or task.max_steps)
         self._task = task
-        self.steps = [Step(self._observation(""))]
+        self.steps = [Step(self._observation(""), png=self._screen.png)]
         return dict(self.steps[-1].observation), self._info()
 
     def step(self, action: str | Action) -> Outcome:
@@ -151,7 +153,9 @@ class GuiEnv(gym.Env[Observation, str | Action]):
             step = referee.judge(performed, self._state, self._observation(error))
         except ApplicationLostError as lost:
             return self.forfeit(action, str(lost))
-        outcome = self._record(replace(step, action=str(action), error=error))
+        points = points_of(performed).values() if performed else ()
+        step = replace(step, points=tuple((int(x), int(y)) for x, y in points))
+        outcome = self._record(replace(step, action=str(action), error=error, png=self._screen.png))
         if step.ending is None:
             self._referee = referee
         return outcome
@@ -188,6 +192,9 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         self._task = self._referee = None
         while self._controllers:
             self._controllers.popitem()[1].close()
+
+    def _repr_html_(self) -> str | None:
+        return step_html(self.steps[-1]) if self._task else None
 
     def _require_reset(self) -> None:
         if self._task is None:
@@ -232,7 +239,8 @@ class GuiEnv(gym.Env[Observation, str | Action]):
             if isinstance(action, Refused):
                 raise ActionError(action.reason)
             if not isinstance(action, Done | Fail):
-                self._controller.perform(aim(action, self.view, self.size))
+                action = aim(action, self.view, self.size)
+                self._controller.perform(action)
         except ActionError as refusal:
             self._controller.perform(Wait())
             return None, str(refusal)[: spaces.MAX_ERROR_CHARACTERS]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from gui_gym.config import load_object, unknown
@@ -26,6 +26,11 @@ class Step:
     score: float = 0.0
     success: bool = False
     upstream_score: float | None = None
+    points: tuple[tuple[int, int], ...] = ()
+    """Where the action was aimed: its target, and the end of a drag."""
+
+    png: bytes | None = field(default=None, repr=False)
+    """The screenshot as a file, if the backend had one."""
 
 
 Shaping = Callable[[Sequence[Step]], float]

@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 
 from gui_gym import BackendError
 from gui_gym.agents.protocol import Reply
+from gui_gym.errors import ServiceError
 from gui_gym.runs.rollout import Job, play
 from tests.pages import kill_browser
 from tests.switchboard import Switchboard, switch_env, switch_task, toggle
@@ -91,3 +94,48 @@ def test_a_group_survives_the_death_of_its_real_browser(make):
         play(envs, Saboteur(solution), [Job(3, attempt=attempt) for attempt in range(4)])
     )
     assert [(each.total_reward, each.faults) for each in episodes] == [(pytest.approx(1), 1)] * 4
+
+
+class Solo:
+    def reply(self, turn):
+        return SOLUTION[len(turn.replies)]
+
+
+def test_a_plain_agent_is_asked_about_all_episodes_at_the_same_time():
+    everyone = threading.Barrier(4, timeout=30)
+
+    class Meeting(Solo):
+        def reply(self, turn):
+            everyone.wait()
+            return super().reply(turn)
+
+    episodes = list(play([switch_env() for _ in range(4)], Meeting(), map(Job, range(4))))
+    assert sorted(episode.job.seed for episode in episodes if episode.success) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("agent", [Scripted, Solo])
+def test_a_dead_env_costs_no_job_while_another_works(agent):
+    dead = switch_env(switch_task(start=Switchboard(faults=["reset"] * 999)))
+    episodes = list(play([dead, switch_env()], agent(), map(Job, range(10))))
+    assert sorted(episode.job.seed for episode in episodes if episode.success) == list(range(10))
+
+
+@pytest.mark.parametrize("agent", [Scripted, Solo])
+def test_when_all_envs_are_dead_every_job_is_unscored_once(agent):
+    dead = [switch_env(switch_task(start=Switchboard(faults=["reset"] * 999))) for _ in range(2)]
+    episodes = list(play(dead, agent(), map(Job, range(5))))
+    assert sorted(episode.job.seed for episode in episodes if episode.unscored) == list(range(5))
+
+
+def test_a_models_outage_is_unscored_and_a_bug_in_the_agent_is_raised():
+    class Failing:
+        def __init__(self, error):
+            self.error = error
+
+        def reply(self, turn):
+            raise self.error
+
+    [episode] = play([switch_env()], Failing(ServiceError("rate limit")), [Job(0)])
+    assert episode.unscored == "rate limit"
+    with pytest.raises(ZeroDivisionError):
+        list(play([switch_env(), switch_env()], Failing(ZeroDivisionError()), map(Job, range(9))))

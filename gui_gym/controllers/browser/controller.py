@@ -1,6 +1,7 @@
 """The browser controller, and the page at which an episode starts."""
 
 import math
+import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -292,7 +293,9 @@ class BrowserController:
                     continue
             self._needs_frame = False
             elements = runtime.read_elements(look["rows"]) if tree else None
-            return Screen(pixels, elements, look.get("cut", False), look.get("app"))
+            return Screen(
+                pixels, elements, look.get("cut", False), look.get("app"), self._uncropped_png()
+            )
         raise BackendError("the browser drew no frame")
 
     def _decode_picture(self) -> Pixels | None:
@@ -300,6 +303,10 @@ class BrowserController:
             return None
         pixels = imagecodecs.spng_decode(self._picture)
         return np.ascontiguousarray(pixels[: self._size.height, : self._size.width, :3])
+
+    def _uncropped_png(self) -> bytes | None:
+        is_exact = self._picture and struct.unpack_from(">II", self._picture, 16) == self._size
+        return self._picture if is_exact else None
 
     def _show_dialog(self, opened: DialogOpened) -> None:
         self._dialog = Dialog(opened.event, self._size, self._app)

@@ -102,6 +102,8 @@ class Hands:
         if self._ask("pressScrollbar", button):
             self._holds_scrollbar = True
             return []
+        # What hovering has begun to load may move things about.
+        self._tab.await_loading()
         self._holds_scrollbar, self._buttons[button] = False, None
         return [self._mouse_event("mousePressed", button=button, clickCount=count)]
 

@@ -1,0 +1,135 @@
+"""`gui-gym eval`, `view` and `compare`."""
+
+import os
+import sys
+import webbrowser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from gui_gym.agents.loading import load_agent
+from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
+from gui_gym.runs import summary as summaries
+from gui_gym.runs.evaluation import evaluate
+from gui_gym.runs.folder import RunFolder
+from gui_gym.runs.results import write_results
+from gui_gym.runs.summary import Figures, Result, Summary
+
+
+def run_evaluation(
+    ids: Annotated[list[str], typer.Argument(help="Ids, or patterns such as 'MiniWoB-*'.")],
+    agent: Annotated[str, typer.Option(help="A built-in name, a YAML file or module:Class.")],
+    out: Annotated[Path, typer.Option(help="The run folder. Repeat the command to resume.")],
+    episodes: Annotated[
+        int | None, typer.Option(min=1, help="For each id. By default, one for each task.")
+    ] = None,
+    attempts: Annotated[int, typer.Option(min=1, help="Plays of each episode, for pass@k.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, help="The first seed.")] = 0,
+    num_envs: Annotated[int, typer.Option(min=1, help="How many episodes run at once.")] = 8,
+    arguments: EnvArguments = None,
+) -> None:
+    """Score an agent. Exits with 1 if no episode could be scored."""
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("Episodes", total=None)
+        summary = evaluate(
+            ids,
+            load_agent(agent),
+            out,
+            episodes=episodes,
+            attempts=attempts,
+            seed=seed,
+            num_envs=num_envs,
+            on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
+            **read_env_arguments(arguments),
+        )
+    console.print(_table(summary))
+    for line in _remarks(summary):
+        console.print(line, soft_wrap=True)
+    console.print(f"Results: {out / 'report.html'}", soft_wrap=True)
+    raise typer.Exit(0 if summary.scored else 1)
+
+
+def view(
+    folder: Annotated[Path, typer.Argument(help="A run folder, finished or not.")],
+    show: Annotated[bool, typer.Option("--open/--no-open", help="Open a browser.")] = True,
+) -> None:
+    """Bring a run's report up to date, and open it."""
+    write_results(RunFolder(folder))
+    address = (folder / "report.html").resolve().as_uri()
+    console.print(address, soft_wrap=True)
+    # Without a display, the only browsers are those that would take over the terminal.
+    if show and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
+        webbrowser.open(address)
+
+
+def compare(first: Path, second: Path) -> None:
+    """Compare two runs on the seeds that both scored."""
+    found = summaries.compare(
+        *(map(Result.of, RunFolder(run).episodes()) for run in (first, second))
+    )
+    for run, rate, better in (
+        (first, found.first_success_rate, found.first_better),
+        (second, found.second_success_rate, found.second_better),
+    ):
+        console.print(f"{run}: {rate:.1%}, better on {better} seeds", soft_wrap=True)
+    console.print(f"{found.pairs} paired seeds; sign test p = {found.p_value:.3g}")
+
+
+def _table(summary: Summary) -> Table:
+    rows: list[tuple[str, Figures, str]] = []
+    for env, tasks in summary.by_task.items():
+        rows.append((env.removeprefix("gui/"), summary.by_env[env], "bold" * (len(tasks) > 1)))
+        rows += [(f"  {task}", figures, "") for task, figures in tasks.items() if len(tasks) > 1]
+    if len(summary.by_env) > 1:
+        rows.append(("All", summary, "bold"))
+    headings = list(_cells(summary, summary))
+    table = Table("", *headings, box=None, pad_edge=False, collapse_padding=True)
+    table.columns[0].overflow = "fold"
+    for column in table.columns[1:]:
+        column.justify, column.no_wrap = "right", True
+    for name, figures, style in rows:
+        table.add_row(name, *_cells(figures, summary).values(), style=style)
+    return table
+
+
+def _cells(figures: Figures, whole: Summary) -> dict[str, str]:
+    """Return a row by its headings, leaving out columns that say nothing about this run."""
+
+    def shown(value: float | None, form: str) -> str:
+        return "-" if value is None else format(value, form)
+
+    interval = figures.success_interval
+    cells = {
+        "Scored": str(figures.scored),
+        "Success": shown(figures.success_rate, ".0%"),
+        "95% CI": f"{interval[0] * 100:.0f}-{interval[1]:.0%}" if interval else "-",
+        "Progress": shown(figures.progress, ".2f"),
+        "Steps": shown(figures.steps, ".1f"),
+        "Seconds": shown(figures.seconds, ".2f"),
+    }
+    if (k := len(whole.pass_at)) > 1:
+        cells[f"pass@{k}"] = shown(figures.pass_at.get(k), ".0%")
+    if whole.input_tokens:
+        cells["Tokens"] = f"{figures.input_tokens + figures.output_tokens:,}"
+    if whole.cost:
+        cells["Cost"] = f"${figures.cost:.2f}"
+    if whole.unscored:
+        cells["Unscored"] = str(figures.unscored)
+    return cells
+
+
+def _remarks(summary: Summary) -> Iterator[str]:
+    yield f"Backend: {', '.join(summary.backends) or 'none started'}"
+    if summary.failures:
+        yield "Failures: " + ", ".join(f"{n} {kind}" for kind, n in summary.failures.items())
+    if summary.unscored:
+        yield (
+            f"{summary.unscored} unscored; results.csv says why. Counted as failures, success is "
+            f"{summary.success_rate_with_unscored_as_failures:.1%}. Repeat the command to retry"
+        )
