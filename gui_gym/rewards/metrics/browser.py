@@ -73,11 +73,10 @@ def experiments(result: Rows, rules: Rules) -> bool:
 
 def font_size(result: dict[str, Any] | None, rules: Rules, *, includes_min: bool) -> bool:
     """The default font size is `value`, or lies between `min` and `max`."""
+    keys = choose("type", rules["type"], {"value": ("value", "value"), "range": ("min", "max")})
+    low, high = (rules.typed(key, float) for key in keys)
     size: float = measured(result, dict).get("default_font_size", 16)
-    if choose("type", rules["type"], {"value": True, "range": False}):
-        return size == rules.typed("value", float)
-    low, high = rules.typed("min", float), rules.typed("max", float)
-    return low < size < high or (includes_min and size == low)
+    return low < size < high or (size == low and (includes_min or rules["type"] == "value"))
 
 
 def shortcut(result: dict[str, str] | None, rules: Rules) -> bool:

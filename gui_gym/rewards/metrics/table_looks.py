@@ -10,8 +10,9 @@ from gui_gym.rewards.metrics.matching import Matcher, matcher
 from gui_gym.rewards.metrics.metric import Rules, choose
 from gui_gym.rewards.metrics.table_data import value_of
 from gui_gym.rewards.metrics.upstream import Quirk
-from gui_gym.rewards.office.cells import Area, Position
+from gui_gym.rewards.office.cells import Area, Cell, Position
 from gui_gym.rewards.office.colors import Color
+from gui_gym.rewards.office.styles import Changes
 from gui_gym.rewards.office.workbook import Line, Sheet
 
 View = Callable[[Sheet], Any]
@@ -40,28 +41,36 @@ _VALIDATION_FIELDS = {
 }
 
 
-def _style(name: str, sheet: Sheet, position: Position, changes: dict[str, Any]) -> Any:
+def _style(name: str, sheet: Sheet, position: Position, changes: Changes) -> Any:
     cell, field = sheet[position], _STYLE_FIELDS[name]
     if field == "merge":
         return any(area.holds(position) and area[:2] != position for area in sheet.merged)
-    if name == "bgcolor" and Quirk.PATTERN_BACKGROUND.applies:
-        field = "behind_pattern"
-    if _STYLE_FIELDS[name] not in ("fill", "fill_type") and position not in sheet.values:
+    if not _shows(cell, field):
         return None
     if field == "hyperlink":
         return sheet.hyperlinks.get(position, "")
-    if field == "number_format" and (not isinstance(cell.value, float) or cell.style.is_date):
-        return (
-            None
-            if Quirk.STORED_STYLES.applies or not cell.style.is_date
-            else cell.style.number_format
-        )
+    if name == "bgcolor" and Quirk.PATTERN_BACKGROUND.applies:
+        field = "behind_pattern"
     if changes and field not in changes and Quirk.CONDITION_REPLACES_STYLE.applies:
         return False if field in ("font_bold", "font_italic") else None
     value = changes.get(field, getattr(cell.style, field))
     if isinstance(value, Color):
         return value.stored if Quirk.STORED_STYLES.applies else f"FF{value}"
     return _NO_FILL if field in ("fill", "behind_pattern") else value
+
+
+def _shows(cell: Cell, field: str) -> bool:
+    """A blank cell shows only its fill, and only a number shows a number format."""
+    if field != "number_format":
+        return field in ("fill", "fill_type") or cell.value is not None or bool(cell.formula)
+    is_skipped = Quirk.STORED_STYLES.applies and (cell.formula or cell.style.is_date)
+    return isinstance(cell.value, float) and not is_skipped
+
+
+def _highlights(sheet: Sheet) -> dict[Position, Changes]:
+    if not Quirk.UNREAD_CONDITIONS.applies:
+        return sheet.highlights
+    return sheet.changed_by([each for each in sheet.conditional_formats if each.formulas])
 
 
 def style(rule: Rules) -> View:
@@ -72,9 +81,10 @@ def style(rule: Rules) -> View:
     by_cell = [name for name in names if name != "merge"]
 
     def view(sheet: Sheet) -> object:
+        highlights = _highlights(sheet)
+
         def styles(position: Position) -> list[Any]:
-            changes = sheet.highlights.get(position, {})
-            return [_style(name, sheet, position, changes) for name in by_cell]
+            return [_style(name, sheet, position, highlights.get(position, {})) for name in by_cell]
 
         blank = styles((0, 0))
         seen = {position: each for position in sheet.cells if (each := styles(position)) != blank}

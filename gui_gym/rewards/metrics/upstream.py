@@ -22,6 +22,7 @@ class Quirk(Enum):
     UNREAD_TEXT_CELLS = auto()
     PATTERN_BACKGROUND = auto()
     STORED_STYLES = auto()
+    UNREAD_CONDITIONS = auto()
     CONDITION_REPLACES_STYLE = auto()
     STORED_LINES = auto()
     SCROLLED_FREEZE = auto()

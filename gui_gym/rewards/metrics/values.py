@@ -59,19 +59,17 @@ def has_entries(result: dict[str, Any] | str | None, rules: Rules) -> bool:
     )
 
 
-def _same_names(names: list[str], rules: Rules) -> bool:
-    return collections.Counter(names) == collections.Counter(rules.typed("expected", list))
-
-
 def same_printed_names(result: str | None, rules: Rules) -> bool:
     """A printed list of quoted names has those of `expected`, in any order."""
-    return _same_names(re.findall(r"'([^']*)'", measured(result, str)), rules)
+    wanted = collections.Counter(rules.typed("expected", list))
+    return collections.Counter(re.findall(r"'([^']*)'", measured(result, str))) == wanted
 
 
 def same_children(result: dict[str, Any] | None, rules: Rules) -> bool:
     """A folder holds the names of `expected`, and no others."""
+    wanted = collections.Counter(rules.typed("expected", list))
     children = measured(result, dict).get("children", ())
-    return _same_names([child.get("name") for child in children], rules)
+    return collections.Counter(child.get("name") for child in children) == wanted
 
 
 def is_enlarged(result: str | None) -> bool:

@@ -116,6 +116,8 @@ def read_cells(
     row = 0
     for line in rows:
         row, column = int(line.get("r", row + 1)), 0
+        if not 1 <= row <= LAST_ROW:
+            raise ValueError(f"a sheet has no row {row}")
         for node in line:
             name, kind = node.get("r"), node.get("t", "n")
             column = column_index_from_string(name.rstrip("0123456789")) if name else column + 1

@@ -68,15 +68,15 @@ def read_formats(groups: Iterable[Node], changes: Sequence[Changes]) -> list[Con
 def highlights(formats: Iterable[ConditionalFormat], sheet: Calculator) -> dict[Position, Changes]:
     """Return what `formats` change. As in LibreOffice, a range's first true condition wins."""
     changed: dict[Position, Changes] = {}
-    decided: set[tuple[tuple[Area, ...], Position]] = set()
+    decided: dict[tuple[Area, ...], set[Position]] = collections.defaultdict(set)
     for each in formats:
         if not each.changes:
             continue
         values = {at: value for area in each.ranges for at, value in sheet.within(area).items()}
-        holds, done = _test(each, values, sheet), each.ranges
+        holds, done = _test(each, values, sheet), decided[each.ranges]
         for position in values:
-            if (done, position) not in decided and holds(position):
-                decided.add((done, position))
+            if position not in done and holds(position):
+                done.add(position)
                 changed[position] = each.changes | changed.get(position, {})
     return changed
 
@@ -101,9 +101,10 @@ def _test(
 
 def _outstanding(rule: ConditionalFormat, numbers: dict[Position, float]) -> set[Position]:
     setting = rule.settings.get
-    is_low = is_on(setting("bottom")) or not is_on(setting("aboveAverage", "1"))
+    is_ranked = rule.type == "top10"
+    is_low = is_on(setting("bottom")) if is_ranked else not is_on(setting("aboveAverage", "1"))
     signed = {at: -number if is_low else number for at, number in numbers.items()}
-    if rule.type == "top10":
+    if is_ranked:
         rank = int(setting("rank", 10))
         count = len(signed) * rank // 100 if is_on(setting("percent")) else rank
         limit, inclusive = sorted(signed.values())[-max(count, 1) :][0], True

@@ -11,8 +11,11 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
+from gui_gym.errors import BackendError
+
 _DAY_ZERO = datetime(1899, 12, 30)
 _CRITERION = re.compile(r"(<>|<=|>=|<|>|=|)(.*)", re.DOTALL)
+_DATE_CODES = {"ddd": "%a", "dddd": "%A", "mmm": "%b", "mmmm": "%B", "yyyy": "%Y"}
 _LONGEST_TEXT = 32_767
 
 
@@ -77,6 +80,16 @@ def _count_if(values: Any, criterion: Any) -> int:
     )
 
 
+def _rank(number: float, values: Any, ascending: float = 0) -> int:
+    return sorted(_numbers(values), reverse=not ascending).index(number) + 1
+
+
+def _date_text(serial: float, code: str) -> str:
+    if code.lower() not in _DATE_CODES:
+        raise BackendError(f"a conditional format uses TEXT with {code!r:.40}, which is not known")
+    return _date(serial).strftime(_DATE_CODES[code.lower()])
+
+
 def _round(number: float, digits: float = 0) -> float:
     scale = math.pow(10, int(digits))
     return math.copysign(math.floor(float(f"{abs(number) * scale:.15g}") + 0.5), number) / scale
@@ -122,6 +135,8 @@ FUNCTIONS: dict[str, Any] = {
     "COUNTIF": _count_if,
     "LARGE": lambda values, rank: sorted(_numbers(values))[-int(rank)],
     "SMALL": lambda values, rank: sorted(_numbers(values))[int(rank) - 1],
+    "RANK": _rank,
+    "TEXT": _date_text,
     "WEEKDAY": _numeric(_weekday),
     "YEAR": _numeric(lambda serial: _date(serial).year),
     "MONTH": _numeric(lambda serial: _date(serial).month),

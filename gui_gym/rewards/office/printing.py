@@ -4,7 +4,9 @@ LibreOffice never opens the given file. It gets a new workbook of saved values a
 with no formula, link or macro of the original.
 """
 
+import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,8 +15,8 @@ import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from gui_gym.errors import BackendError, SetupError
-from gui_gym.rewards.office.cells import LAST_COLUMN, LAST_ROW, Area, Position, Value
-from gui_gym.rewards.office.files import UnreadableError, parsing
+from gui_gym.rewards.office.cells import Area, Position, Value
+from gui_gym.rewards.office.files import MOST_BYTES, UnreadableError, parsing
 from gui_gym.rewards.office.workbook import Sheet
 
 MOST_PRINTED_CELLS = 5_000_000
@@ -35,6 +37,7 @@ def printable(sheet: Sheet) -> dict[Position, tuple[Value, str]]:
 
 def export_csv(*sheets: Sheet) -> list[str]:
     """Return each sheet as comma-separated text, in the en-US locale."""
+    books = [_inert_copy(sheet) for sheet in sheets]
     program = shutil.which("soffice") or shutil.which("libreoffice")
     if program is None:
         raise SetupError(
@@ -44,9 +47,9 @@ def export_csv(*sheets: Sheet) -> list[str]:
     with tempfile.TemporaryDirectory(prefix="gui-gym-csv-") as name:
         folder = Path(name)
         copies = [folder / f"{number}.xlsx" for number in range(len(sheets))]
-        for sheet, copy in zip(sheets, copies, strict=True):
+        for sheet, book, copy in zip(sheets, books, copies, strict=True):
             with parsing(sheet.package.source):
-                _inert_copy(sheet).save(copy)
+                book.save(copy)
         profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
         _run([program, profile, "--headless", "--convert-to", _FILTER, *map(str, copies)], folder)
         exports = [copy.with_suffix(".csv") for copy in copies]
@@ -58,9 +61,11 @@ def export_csv(*sheets: Sheet) -> list[str]:
 def _inert_copy(sheet: Sheet) -> openpyxl.Workbook:
     cells = printable(sheet)
     used = Area(1, 1, *(max(each) for each in zip((1, 1), *cells, strict=True)))
-    if used.size > MOST_PRINTED_CELLS or used.bottom > LAST_ROW or used.right > LAST_COLUMN:
+    if used.size > MOST_PRINTED_CELLS:
         cause = f"sheet {sheet.name!r} spans over {MOST_PRINTED_CELLS:,} cells"
         raise UnreadableError(sheet.package.source, cause)
+    if sum(len(value) for value, _ in cells.values() if isinstance(value, str)) > MOST_BYTES:
+        raise UnreadableError(sheet.package.source, f"sheet {sheet.name!r} has too much text")
     book = openpyxl.Workbook()
     book.epoch = sheet.book.epoch
     for position, (value, number_format) in cells.items():
@@ -77,9 +82,17 @@ def _inert_copy(sheet: Sheet) -> openpyxl.Workbook:
 
 
 def _run(command: list[str], folder: Path) -> None:
-    try:
-        subprocess.run(
-            command, cwd=folder, capture_output=True, check=True, timeout=_DEADLINE_SECONDS
-        )
-    except subprocess.SubprocessError as error:
-        raise BackendError(f"LibreOffice could not export a CSV: {error}") from error
+    quiet = subprocess.DEVNULL
+    # The program is a launcher, so only ending its whole group ends LibreOffice.
+    with subprocess.Popen(
+        command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+    ) as process:
+        try:
+            code = process.wait(_DEADLINE_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            raise BackendError(f"LibreOffice exported no CSV in {_DEADLINE_SECONDS} s") from error
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+    if code:
+        raise BackendError(f"LibreOffice ended with code {code} while exporting a CSV")

@@ -1,5 +1,6 @@
 """An xlsx file, read part by part as checks ask for it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from gui_gym.rewards.office.cells import (
 )
 from gui_gym.rewards.office.charts import Chart, Pivot, read_charts, read_pivot
 from gui_gym.rewards.office.conditions import ConditionalFormat, highlights, read_formats
-from gui_gym.rewards.office.files import Source
+from gui_gym.rewards.office.files import Source, parsing
 from gui_gym.rewards.office.formulas import Calculator
 from gui_gym.rewards.office.package import (
     Node,
@@ -111,6 +112,11 @@ class Sheet:
         changes, style = self.highlights.get(position), self[position].style
         return replace(style, **changes) if changes else style
 
+    def changed_by(self, formats: Iterable[ConditionalFormat]) -> dict[Position, Changes]:
+        """Return what some of the conditional formats change."""
+        with parsing(self.package.source):
+            return highlights(formats, Calculator(self))
+
     @parsed
     def cells(self) -> dict[Position, Cell]:
         """Every stored cell, empty but formatted ones included."""
@@ -197,7 +203,7 @@ class Sheet:
     @parsed
     def highlights(self) -> dict[Position, Changes]:
         """What conditional formats change now, in the cells that are not blank."""
-        return highlights(self.conditional_formats, Calculator(self))
+        return self.changed_by(self.conditional_formats)
 
     @parsed
     def charts(self) -> list[Chart]:

@@ -1,0 +1,61 @@
+import io
+import zipfile
+
+import pytest
+import xlsxwriter
+from openpyxl.styles import Font, PatternFill
+from openpyxl.styles.colors import Color as StoredColor
+
+from gui_gym.rewards.office.colors import Color, difference
+from gui_gym.rewards.office.files import Archive, UnreadableError
+from gui_gym.rewards.office.workbook import Workbook
+from tests.rewards.metrics.test_table import rewritten, saved
+
+
+def test_shared_formulas_are_moved_to_their_cells():
+    def share(sheet):
+        first = sheet.replace(b"<f>C2*2</f>", b'<f t="shared" si="0" ref="F2:F3">C2*$A$1</f>')
+        return first.replace(b"<f>C3*2</f>", b'<f t="shared" si="0"/>')
+
+    assert Workbook(rewritten(share)).sheets[0]["F3"].formula == "=C3*$A$1"
+
+
+def test_rich_and_escaped_text_is_read_whole():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        sheet.write_rich_string("A1", "plain ", book.add_format({"bold": True}), "bold")
+        sheet.write("B1", "a\x01_x0041_")
+    assert Workbook(content.getvalue()).sheets[0].grid("A1:B1") == [["plain bold", "a\x01_x0041_"]]
+
+
+def test_theme_and_palette_colours_are_resolved():
+    def paint(sheet):
+        sheet["A1"].font = Font(color=StoredColor(indexed=10))
+        sheet["A1"].fill = PatternFill("solid", StoredColor(theme=0, tint=-0.5))
+        sheet["B1"].fill = PatternFill("solid", StoredColor(theme=4))
+
+    sheet = Workbook(saved(paint)).sheets[0]
+    colors = sheet["A1"].style.font_color, sheet["A1"].style.fill, sheet["B1"].style.fill
+    assert colors == ("FF0000", "808080", "4F81BD")
+
+
+def test_a_member_that_understates_its_size_is_not_unpacked():
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as made:
+        made.writestr("a", bytes(1 << 20))
+        made.infolist()[0].file_size = 10
+    with pytest.raises(UnreadableError, match="CRC"):
+        Archive(content.getvalue()).read("a")
+
+
+def test_an_error_names_the_file_and_the_cause(tmp_path):
+    with pytest.raises(UnreadableError, match=r"b\.xlsx: it does not exist"):
+        Workbook(tmp_path / "b.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "distance"), [("FF0000", "0000FF", 52.88), ("000000", "FFFFFF", 100)]
+)
+def test_colour_difference(one, other, distance):
+    assert difference(Color(one), Color(other)) == pytest.approx(distance, abs=0.01)
