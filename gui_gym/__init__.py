@@ -9,9 +9,11 @@ _EXPORTS = {
     "gui_gym.actions": ["Action"],
     "gui_gym.controllers.browser": ["Page"],
     "gui_gym.elements": ["Box", "Element"],
+    "gui_gym.envs.files": ["load_tasks"],
     "gui_gym.envs.task": ["Draw", "Task", "Template", "View", "template"],
     "gui_gym.errors": [
-        *("ActionError", "BackendError", "ConfigError", "GuiGymError", "SetupError", "TaskError")
+        *("ActionError", "BackendError", "ConfigError", "GuiGymError"),
+        *("ServiceError", "SetupError", "TaskError"),
     ],
     "gui_gym.parsing": ["parse_action"],
     "gui_gym.rewards": ["Guard", "Milestone", "State", "Step"],

@@ -1,5 +1,6 @@
 """`gui-gym list`."""
 
+import inspect
 import json
 from typing import Annotated, Any
 
@@ -7,18 +8,28 @@ import gymnasium as gym
 import typer
 from rich.table import Table
 
-from gui_gym.cli.shared import console
+from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
+from gui_gym.config import load_object
 from gui_gym.envs.env import core_of
-from gui_gym.envs.registry import Entry, catalogue, matching_ids
+from gui_gym.envs.registry import Entry, MissingDomainError, catalogue, matching_ids
+from gui_gym.envs.task import Template
 
 
 def list_ids(
     patterns: Annotated[list[str] | None, typer.Argument(help="Such as 'MiniWoB-click*'.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with task names.")] = False,
+    env_arguments: EnvArguments = None,
 ) -> None:
-    """Show the ids, and how many of their tasks have milestones and a reference solution."""
+    """Show the ids, and how many of their tasks have milestones and a reference solution.
+
+    Given a pattern or `--with tasks=FOLDER`, also name the tasks that have no milestones.
+    """
+    arguments = read_env_arguments(env_arguments)
     wanted = matching_ids(patterns or ["*"])
-    rows = [_describe(entry) for entry in catalogue() if entry.id in wanted]
+    entries = [entry for entry in catalogue() if entry.id in wanted]
+    if arguments and not patterns:
+        entries = [entry for entry in entries if _takes(entry, arguments)] or entries
+    rows = [_describe(entry, arguments) for entry in entries]
     if as_json:
         print(json.dumps(rows, indent=2))
         return
@@ -29,10 +40,28 @@ def list_ids(
         needs = f"; needs {row['needs']}" if row["needs"] else ""
         table.add_row(row["id"], *counts, row["description"] + needs)
     console.print(table)
+    for row in rows if patterns or arguments else ():
+        if names := row["without_milestones"]:
+            console.print(f"\nWithout milestones in {row['id']}, so paid only for success:")
+            console.print("\n".join(f"  {name}" for name in names), soft_wrap=True)
 
 
-def _describe(entry: Entry) -> dict[str, Any]:
-    templates = () if entry.needs else core_of(gym.make(entry.id)).templates
+def _takes(entry: Entry, arguments: dict[str, Any]) -> bool:
+    suite = load_object(gym.spec(entry.id).kwargs["suite"])
+    return bool(arguments.keys() & inspect.signature(suite).parameters.keys())
+
+
+def _templates(entry: Entry, arguments: dict[str, Any]) -> list[Template]:
+    if entry.needs and not (arguments and _takes(entry, arguments)):
+        return []
+    try:
+        return core_of(gym.make(entry.id, **arguments)).templates
+    except MissingDomainError:
+        return []
+
+
+def _describe(entry: Entry, arguments: dict[str, Any]) -> dict[str, Any]:
+    templates = _templates(entry, arguments)
     outlines = {template.name: template.outline() for template in templates}
     return {
         "id": entry.id,
@@ -40,5 +69,6 @@ def _describe(entry: Entry) -> dict[str, Any]:
         "needs": entry.needs,
         "tasks": list(outlines),
         "milestones": [name for name, outline in outlines.items() if outline.has_milestones],
+        "without_milestones": [name for name, x in outlines.items() if not x.has_milestones],
         "solutions": [name for name, outline in outlines.items() if outline.has_solution],
     }

@@ -13,6 +13,16 @@ from gui_gym.errors import ConfigError
 _ENTRY_POINT = "gui_gym.envs.env:GuiEnv"
 _MINIWOB_PAGES = Path(__file__).parent / "web" / "miniwob" / "pages.txt"
 
+WAA_DOMAINS = (
+    *("chrome", "clock", "file_explorer", "libreoffice_calc", "libreoffice_writer"),
+    *("microsoft_paint", "msedge", "notepad", "settings", "vlc", "vs_code", "windows_calc"),
+)
+OSWORLD_DOMAINS = ("libreoffice_calc", "libreoffice_impress", "libreoffice_writer", "os")
+
+
+class MissingDomainError(ConfigError):
+    """The task files that an id was given are all of other domains, or of another benchmark."""
+
 
 class Entry(NamedTuple):
     """One id, and the function under `gui_gym.envs` that makes its suite."""
@@ -42,8 +52,19 @@ def catalogue() -> Iterator[Entry]:
         "A copy of any document",
         needs="file=, instruction=",
     )
-    yield Entry("gui/WAA-notepad-v0", "waa.notepad:suite", "Notepad tasks, in a local editor")
+    yield Entry("gui/WAA-notepad-v0", "waa.suite:notepad", "Our Notepad tasks, or WAA's at tasks=")
+    for domain in WAA_DOMAINS:
+        if domain != "notepad":
+            yield _imported("WAA", domain, needs="tasks=, url=")
+    for domain in OSWORLD_DOMAINS:
+        yield _imported("OSWorld", domain, needs="tasks=, url=" if domain == "os" else "tasks=")
     yield Entry("gui/Task-v0", "own:suite", "Your own tasks", needs="task=")
+
+
+def _imported(benchmark: str, domain: str, needs: str) -> Entry:
+    suite, description = f"files.benchmark:{benchmark.lower()}", f"{benchmark}'s task files"
+    env_id = f"gui/{benchmark}-{domain}-v0"
+    return Entry(env_id, suite, description, {"domain": domain}, needs, deterministic=False)
 
 
 def register_ids() -> None:
@@ -53,6 +74,9 @@ def register_ids() -> None:
             entry.id,
             entry_point=_ENTRY_POINT,
             vector_entry_point="gui_gym.envs.vector:GuiVectorEnv",
+            # The env checks its own order of calls, and a wrapper would hide it from notebooks.
+            order_enforce=False,
+            disable_env_checker=True,
             nondeterministic=not entry.deterministic,
             kwargs={"suite": f"gui_gym.envs.{entry.suite}", **entry.arguments},
         )
