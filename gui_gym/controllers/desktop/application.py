@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal, get_args
 
 from gui_gym.config import unknown
-from gui_gym.controllers.desktop.home import require_inside
+from gui_gym.controllers.desktop.home import require_writable
 from gui_gym.controllers.protocol import Controller
 from gui_gym.elements import Size
 from gui_gym.errors import ConfigError
@@ -42,8 +42,7 @@ class Application:
     def __post_init__(self) -> None:
         if self.name not in get_args(Name):
             raise ConfigError(unknown("application", self.name, get_args(Name)))
-        for path in self.files:
-            require_inside(path)
+        require_writable(self.files)
         if self.opens is not None and self.opens not in self.files:
             raise ConfigError(
                 f"opens= must be one of files=: {unknown('file', self.opens, self.files)}"

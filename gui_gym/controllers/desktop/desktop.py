@@ -45,6 +45,9 @@ class Program(Protocol):
     def has_started(self) -> bool:
         """Whether it can be looked at. Asked over and over once it has been launched."""
 
+    def is_working(self) -> bool:
+        """Whether it is in the middle of work that needs more time to pass."""
+
     def look(self, tree: bool) -> tuple[Sequence[Window], Any]:
         """Return its windows, if `tree`, and its state."""
 
@@ -86,7 +89,7 @@ class Desktop:
                     self._pace.hop(milliseconds)
             self._pace.catch_up()
             self._step_time = self._clock.milliseconds
-            self.has_settled = self._pace.settle()
+            self.has_settled = self._settle()
             if not self._display.shows_file_dialog():
                 self.home.date_folders()
             elif self.home.hide_real_times():
@@ -148,13 +151,26 @@ class Desktop:
         self._pace.doorbell = leader
         for moment in (self._step_time - STEP_MILLISECONDS, self._step_time):
             self._pace.hop_to(moment)
-            self._pace.settle()
+            self._settle()
         self._look(tree=True)  # The first look is the slow one.
         self._pace.catch_up()
 
+    def _settle(self) -> bool:
+        return self._pace.settle(self._is_working)
+
+    def _is_working(self) -> bool:
+        with self._loss():
+            return self._program.is_working()
+
     def _look(self, tree: bool) -> tuple[Sequence[Window], Any]:
-        try:
+        with self._loss():
             return self._program.look(tree)
+
+    @contextmanager
+    def _loss(self) -> Iterator[None]:
+        """Say whose fault it is that the application does not answer."""
+        try:
+            yield
         except TimeoutError as error:
             self._display.server.sync()
             raise ApplicationLostError("the application stopped responding") from error
@@ -174,7 +190,7 @@ class Desktop:
             self._pace.hop(_FRAME_MILLISECONDS)
             if self._display.has_changed():
                 break
-        self._pace.settle()
+        self._settle()
 
 
 @contextmanager

@@ -28,6 +28,9 @@ class Editor:
         self._bus.serve()
         return self._bus.is_registered
 
+    def is_working(self) -> bool:
+        return False
+
     def look(self, tree: bool) -> tuple[Sequence[Window], Any]:
         tops = atspi.walk(self._bus)
         state = {"title": "", "text": ""}

@@ -13,8 +13,21 @@ _FOLDERS = ("Desktop", "Documents")
 _FILE_TIME = round(EPOCH.timestamp() - 3600) * 10**9
 
 
-def require_inside(path: str) -> None:
-    """Refuse a path that does not name something below the home."""
+def require_writable(files: Mapping[str, bytes]) -> None:
+    """Refuse files that could not all be put in a home."""
+    folders = {
+        *map(PurePosixPath, _FOLDERS),
+        *(up for path in files for up in PurePosixPath(path).parents),
+    }
+    for path, content in files.items():
+        _require_inside(path)
+        if not isinstance(content, bytes):
+            raise ConfigError(f"the content of {path!r} must be bytes")
+        if PurePosixPath(path) in folders:
+            raise ConfigError(f"{path!r} cannot be both a file and a folder")
+
+
+def _require_inside(path: str) -> None:
     parsed = PurePosixPath(path)
     if not parsed.parts or parsed.is_absolute() or ".." in parsed.parts or "\0" in path:
         raise ConfigError(f"{path!r} must be a path below the home, such as 'Documents/a.txt'")
@@ -58,7 +71,7 @@ class Home:
 
     def read(self, path: str) -> bytes | None:
         """Return a regular file's content, or `None` if there is none of a readable size."""
-        require_inside(path)
+        _require_inside(path)
         file = self._folder / path
         try:
             if os.path.realpath(file) != str(file):

@@ -19,6 +19,9 @@ from gui_gym.controllers.desktop.tree import Window
 from gui_gym.errors import ApplicationLostError, BackendError, TaskError
 
 _GUEST = Path(__file__).with_name("guest")
+_WORK_SLICE_MILLISECONDS = 20
+"""LibreOffice updates its toolbars a slice at a time, with a timer this short between slices."""
+
 _SERVICES = """\
 <components xmlns="http://openoffice.org/2010/uno-components">
 <component loader="com.sun.star.loader.Python" uri="file://{guest}/job.py">
@@ -66,6 +69,9 @@ class Office:
     def has_started(self) -> bool:
         self._their_end.close()
         return self._exchange(source=self._probe) is not None
+
+    def is_working(self) -> bool:
+        return 0 <= int(self._exchange()["next_timer"]) <= _WORK_SLICE_MILLISECONDS
 
     def look(self, tree: bool) -> tuple[Sequence[Window], Any]:
         reply = self._exchange(tree=tree)

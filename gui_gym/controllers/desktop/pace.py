@@ -1,5 +1,7 @@
 """Passing a desktop's time in hops, each as soon as it has finished with the last."""
 
+from collections.abc import Callable
+
 from gui_gym.controllers.desktop.activity import Activity
 from gui_gym.controllers.desktop.clock import Clock
 from gui_gym.controllers.desktop.display import Display
@@ -37,7 +39,7 @@ class Pace:
         self._display.server.nudge(self.doorbell)
         self.catch_up()
 
-    def settle(self) -> bool:
+    def settle(self, is_working: Callable[[], bool]) -> bool:
         """Hop until the screen is still, and say whether it came to that.
 
         Timers redraw the toolbars long after an action, so one quiet hop proves nothing.
@@ -47,6 +49,6 @@ class Pace:
         for _ in range(_MOST_HOPS):
             self.hop(_HOP_MILLISECONDS)
             quiet = 0 if self._display.has_changed() else quiet + 1
-            if quiet == _QUIET_HOPS:
+            if quiet >= _QUIET_HOPS and not is_working():
                 return True
         return False

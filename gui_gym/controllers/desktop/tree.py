@@ -101,6 +101,7 @@ def _visible(rows: Sequence[Row], screen: Box, covers: Sequence[Box]) -> Iterato
         if native != "cell":
             name, text = _words(role, name, text, group)
             is_listed = role not in _NEED_WORDS or name not in ("", group)
+            is_listed &= box is not None
             # A tab's page lies outside the tab, which may itself be scrolled away.
             if level == 0 or native in _CLIPPING or not (box or role == "tab"):
                 clip = box

@@ -3,11 +3,11 @@
 import functools
 import importlib
 from collections.abc import Callable, Collection, Iterator
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 from . import atk
-from .roles import MOST_CHARACTERS
+from .roles import MOST_CHARACTERS, MOST_CHILDREN
 
 _HEADER_WIDTH, _HEADER_HEIGHT = 30, 18
 
@@ -15,7 +15,7 @@ _Spans = dict[int, tuple[int, int]]
 """The first pixel and the extent of rows or columns."""
 
 
-def rows(table: int, box: atk.Rectangle, depth: int, view: Any) -> Iterator[Any]:
+def rows(table: int, box: atk.Rectangle, depth: int, view: Any, has_shapes: bool) -> Iterator[Any]:
     """Yield the headers and cells of the pane that `table` stands for."""
     left, top, width, height = box
     panes = [pane.getVisibleRange() for pane in view]
@@ -43,6 +43,8 @@ def rows(table: int, box: atk.Rectangle, depth: int, view: Any) -> Iterator[Any]
             yield depth - 1, "row header", str(row + 1), "", header, ()
     yield depth - 1, "table", sheet.getName(), "", box, ()
     _formatter().attachNumberFormatsSupplier(view.getModel())
+    if has_shapes and min(len(xs), len(ys)) > 1:
+        yield from ((depth, "image", name, "", each, ()) for name, each in _shapes(sheet, xs, ys))
     texts, selected = _texts(sheet, blocks, _formatter()), _selected(view, xs, ys)
     for row, (y, tall) in ys.items():
         for column, (x, wide) in xs.items():
@@ -68,6 +70,20 @@ def _spans(numbers: set[int], start_of: Callable[[int], int], origin: int, room:
     ends = [*starts.values(), room][1:]
     spans = zip(starts.items(), ends, strict=True)
     return {number: (origin + start, end - start) for (number, start), end in spans}
+
+
+def _shapes(sheet: Any, xs: _Spans, ys: _Spans) -> Iterator[tuple[str, atk.Rectangle]]:
+    """Charts and pictures, scaled to pixels by the first and the last cell in sight."""
+    first, last = (sheet.getCellByPosition(end(xs), end(ys)).Position for end in (min, max))
+    left, top = xs[min(xs)][0], ys[min(ys)][0]
+    across = (xs[max(xs)][0] - left) / max(last.X - first.X, 1)
+    down = (ys[max(ys)][0] - top) / max(last.Y - first.Y, 1)
+    for shape in islice(sheet.getDrawPage(), MOST_CHILDREN):
+        kind = shape.getShapeType().rpartition(".")[2].removesuffix("Shape")
+        place, size = shape.getPosition(), shape.getSize()
+        x, y = left + (place.X - first.X) * across, top + (place.Y - first.Y) * down
+        box = round(x), round(y), round(size.Width * across), round(size.Height * down)
+        yield shape.Name or ("Chart" if kind == "OLE2" else kind), box
 
 
 def _texts(sheet: Any, blocks: Any, formatter: Any) -> dict[tuple[int, int], str]:

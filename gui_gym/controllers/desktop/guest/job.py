@@ -28,6 +28,16 @@ def _map_clock() -> None:
     libc.putenv(ctypes.c_void_p(address + variable))
 
 
+def _next_timer() -> int:
+    """Return the milliseconds until the main loop has something to do, or -1 if it never will."""
+    glib, priority, timeout = widgets.GTK, ctypes.c_int(), ctypes.c_int()
+    glib.g_main_context_default.restype = ctypes.c_void_p
+    context = ctypes.c_void_p(glib.g_main_context_default())
+    glib.g_main_context_prepare(context, ctypes.byref(priority))
+    glib.g_main_context_query(context, priority, ctypes.byref(timeout), None, 0)
+    return timeout.value
+
+
 class _Server:
     def __init__(self, context: Any) -> None:
         self._desktop = context.getByName("/singletons/com.sun.star.frame.theDesktop")
@@ -54,7 +64,9 @@ class _Server:
         self._replies.flush()
         return True
 
-    def _reply(self, source: str | None = None, tree: bool = False) -> dict[str, object]:
+    def _reply(self, source: str | None = None, tree: bool | None = None) -> dict[str, object]:
+        if source is None and tree is None:
+            return {"next_timer": _next_timer()}
         try:
             if source is not None:
                 return self._load(source)

@@ -101,8 +101,8 @@ class _Walk:
                 self.rows[first:] = _with_named_checkboxes(self.rows[first:])
                 return
             self.rows.append((depth, *_words(node, role), box, states))
-            # A chart lists every data point, however many there are.
-            is_closed = (role == "menu" and depth > 0) or self.rows[-1][2] == "Chart"
+            # A chart that is being edited lists every data point.
+            is_closed = (role == "menu" and depth > 0) or role == "document frame"
             if box[3] > 0 and not is_closed:
                 self._visit_children(node, here, range(min(atk.child_count(node), MOST_CHILDREN)))
         elif role == "panel" and atk.name_of(node) == "Input line":  # So does the formula bar.
@@ -128,17 +128,19 @@ class _Walk:
                 atk.release(child)
 
     def _visit_sheet(self, pane: int, box: atk.Rectangle, depth: int) -> None:
-        """Its children are its table, and the charts and shapes that lie on that."""
+        """Its other children, the shapes, are left alone: one that was removed stays, and crashes."""
         views = [document.getCurrentController() for document in self._documents]
-        views = [each for each in views if each and each.getFrame().Title == self._title]
-        here = _Parent(depth, box[0], box[1], True)
-        for index in range(min(atk.child_count(pane), MOST_CHILDREN)):
-            if child := atk.child(pane, index):
-                if _role(child) != "table":
-                    self.visit(child, here)
-                elif views and hasattr(views[0], "getActiveSheet"):
-                    self.rows += cells.rows(child, box, depth + 1, views[0])
+        views = [each for each in views if hasattr(each, "getActiveSheet")]
+        views = [each for each in views if each.getFrame().Title == self._title]
+        count = atk.child_count(pane)
+        for child in (atk.child(pane, index) for index in range(count if views else 0)):
+            is_table = child and _role(child) == "table"
+            if is_table:
+                self.rows += cells.rows(child, box, depth + 1, views[0], has_shapes=count > 1)
+            if child:
                 atk.release(child)
+            if is_table:
+                return
 
 
 def _list_items(table: int) -> Iterable[int]:
