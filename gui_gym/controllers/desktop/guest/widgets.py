@@ -128,7 +128,7 @@ class _Walk:
                 atk.release(child)
 
     def _visit_sheet(self, pane: int, box: atk.Rectangle, depth: int) -> None:
-        """Its other children, the shapes, are left alone: one that was removed stays, and crashes."""
+        """Its other children are shapes. One that was removed stays, and crashes when asked."""
         views = [document.getCurrentController() for document in self._documents]
         views = [each for each in views if hasattr(each, "getActiveSheet")]
         views = [each for each in views if each.getFrame().Title == self._title]
