@@ -1,5 +1,7 @@
 """What is visible on a screen, as typed elements and as the text of the `a11y` observation."""
 
+import json
+import re
 from collections.abc import Iterable, Sequence
 from json.encoder import encode_basestring
 from typing import NamedTuple
@@ -7,6 +9,13 @@ from typing import NamedTuple
 MAX_ELEMENTS = 2_000
 MAX_TREE_CHARACTERS = 200_000
 CUT_NOTICE = "[cut: more is visible than the tree can hold]"
+
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_LINE = re.compile(
+    rf"^(?P<indent> *)(?P<role>\S+) (?P<name>{_QUOTED}) id=(?P<id>\d+) box=(?P<box>\S+)"
+    rf"(?: value=(?P<value>{_QUOTED}))?(?P<states>.*)$",
+    re.MULTILINE,
+)
 
 
 class Size(NamedTuple):
@@ -81,6 +90,22 @@ def format_tree(elements: Sequence[Element], *, cut: bool = False, boxes: bool =
     if cut or room < 0:
         lines.append(CUT_NOTICE)
     return "\n".join(lines)
+
+
+def parse_tree(tree: str) -> tuple[Element, ...]:
+    """Read the text of `format_tree` back. It does not hold anchors."""
+    return tuple(
+        Element(
+            int(line["id"]),
+            line["role"],
+            json.loads(line["name"]),
+            Box(*map(int, line["box"].split(","))),
+            json.loads(line["value"] or '""'),
+            tuple(line["states"].split()),
+            len(line["indent"]) // 2,
+        )
+        for line in _LINE.finditer(tree)
+    )
 
 
 def find_all(

@@ -31,7 +31,10 @@ class Settings(BaseSettings):
     """How many envs of one process share a browser."""
 
     isolation: Literal["auto", "bubblewrap", "landlock", "none"] = "auto"
-    """How the local desktop is confined. "auto" takes the first that works, and never "none"."""
+    """How the local desktop is confined. "auto" takes the first that works, and never "none".
+
+    "none" also turns Chromium's sandbox off.
+    """
 
     spares: int = Field(2, ge=0)
     """How many announced desktops an env may hold ready."""

@@ -5,6 +5,8 @@ import gymnasium as gym
 import pytest
 from hypothesis import settings
 
+from gui_gym.controllers.machines import Vm
+from gui_gym.settings import Settings
 from tests.pages import Played, browser_kept_open, page_task
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -30,6 +32,16 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_test_reaches_the_users_own_vms():
+    with pytest.MonkeyPatch.context() as patch:
+        if not os.environ.get("GUI_GYM_TEST_VM"):
+            for name in ("machines", *Vm.model_fields):
+                patch.delenv(f"GUI_GYM_{name.upper()}", raising=False)
+            patch.setitem(Settings.model_config, "env_file", None)
+        yield
 
 
 @pytest.fixture(scope="session")

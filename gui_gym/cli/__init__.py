@@ -3,8 +3,11 @@
 import typer
 
 from gui_gym.cli.catalogue import list_ids
+from gui_gym.cli.data import describe, export, import_episodes
 from gui_gym.cli.evaluate import compare, run_evaluation, view
+from gui_gym.cli.fetch import fetch
 from gui_gym.cli.machine import doctor, setup
+from gui_gym.cli.play import play
 from gui_gym.cli.shared import errors_as_messages
 from gui_gym.cli.train import PASS_ON_OPTIONS, train
 from gui_gym.cli.verify import verify
@@ -18,10 +21,15 @@ app = typer.Typer(
 app.command()(setup)
 app.command("list")(list_ids)
 app.command()(doctor)
+app.command()(fetch)
 app.command()(verify)
 app.command("eval")(run_evaluation)
 app.command()(view)
 app.command()(compare)
+app.command()(play)
+app.command()(describe)
+app.command()(export)
+app.command("import")(import_episodes)
 app.command(context_settings=PASS_ON_OPTIONS)(train)
 
 

@@ -1,20 +1,23 @@
 """`gui-gym eval`, `view` and `compare`."""
 
-import os
-import sys
-import webbrowser
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
+from gui_gym.agents.grounder import Grounder
 from gui_gym.agents.loading import load_agent
-from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
+from gui_gym.agents.protocol import Agent, BatchAgent
+from gui_gym.agents.yaml_files import read_mapping, validated
+from gui_gym.cli.shared import EnvArguments, console, open_in_browser, read_env_arguments
+from gui_gym.errors import ConfigError
 from gui_gym.runs import summary as summaries
+from gui_gym.runs.demonstrations import Library, ReplayAgent
+from gui_gym.runs.demonstrations.uses import Locate
 from gui_gym.runs.evaluation import evaluate
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.results import write_results
@@ -31,28 +34,55 @@ def run_evaluation(
     attempts: Annotated[int, typer.Option(min=1, help="Plays of each episode, for pass@k.")] = 1,
     seed: Annotated[int, typer.Option(min=0, help="The first seed.")] = 0,
     num_envs: Annotated[int, typer.Option(min=1, help="How many episodes run at once.")] = 8,
+    demos: Annotated[
+        Path | None, typer.Option(help="A run folder, whose closest demonstration is shown.")
+    ] = None,
+    grounder: Annotated[
+        Path | None, typer.Option(help="For the agent replay: a grounder's YAML file.")
+    ] = None,
+    baseline: Annotated[
+        bool, typer.Option("--baseline", help="Also run without --demos, and compare.")
+    ] = False,
     arguments: EnvArguments = None,
 ) -> None:
     """Score an agent. Exits with 1 if no episode could be scored."""
+    if demos is None and (baseline or agent == "replay"):
+        raise ConfigError("--baseline and the agent replay need --demos FOLDER")
+    library = Library(demos) if demos else None
+    player: Agent | BatchAgent
+    if library and agent == "replay":
+        player, library = ReplayAgent(library, grounder and _load_grounder(grounder)), None
+    else:
+        player = load_agent(agent)
+    options = {"episodes": episodes, "attempts": attempts, "seed": seed, "num_envs": num_envs}
+    runs = {out / "without": None, out / "with": library} if baseline else {out: library}
+    scored = [
+        _run(ids, player, folder, demonstrations=shown, **options, **read_env_arguments(arguments))
+        for folder, shown in runs.items()
+    ]
+    if baseline and all(scored):
+        compare(*runs)
+    raise typer.Exit(0 if all(scored) else 1)
+
+
+def _load_grounder(file: Path) -> Locate:
+    model = validated(Grounder, read_mapping(file), file)
+    return lambda screenshot, description: model.ground(screenshot, description).point
+
+
+def _run(ids: list[str], agent: Agent | BatchAgent, out: Path, **options: Any) -> int:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("Episodes", total=None)
-        summary = evaluate(
-            ids,
-            load_agent(agent),
-            out,
-            episodes=episodes,
-            attempts=attempts,
-            seed=seed,
-            num_envs=num_envs,
-            on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
-            **read_env_arguments(arguments),
-        )
+
+        def show(done: int, total: int) -> None:
+            progress.update(bar, completed=done, total=total)
+
+        summary = evaluate(ids, agent, out, on_progress=show, **options)
     console.print(_table(summary))
-    for line in _remarks(summary):
+    for line in (*_remarks(summary), f"Results: {out / 'report.html'}"):
         console.print(line, soft_wrap=True)
-    console.print(f"Results: {out / 'report.html'}", soft_wrap=True)
-    raise typer.Exit(0 if summary.scored else 1)
+    return summary.scored
 
 
 def view(
@@ -61,11 +91,7 @@ def view(
 ) -> None:
     """Bring a run's report up to date, and open it."""
     write_results(RunFolder(folder))
-    address = (folder / "report.html").resolve().as_uri()
-    console.print(address, soft_wrap=True)
-    # Without a display, the only browsers are those that would take over the terminal.
-    if show and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
-        webbrowser.open(address)
+    open_in_browser((folder / "report.html").resolve().as_uri(), show)
 
 
 def compare(first: Path, second: Path) -> None:
@@ -126,6 +152,9 @@ def _cells(figures: Figures, whole: Summary) -> dict[str, str]:
 
 def _remarks(summary: Summary) -> Iterator[str]:
     yield f"Backend: {', '.join(summary.backends) or 'none started'}"
+    if upstream := summary.upstream:
+        whole = "" if upstream["is_complete"] else "; tasks that were not scored count as 0"
+        yield f"By the benchmark's rules: {upstream['score']:.1%} of {upstream['tasks']}{whole}"
     if summary.failures:
         yield "Failures: " + ", ".join(f"{n} {kind}" for kind, n in summary.failures.items())
     if summary.unscored:

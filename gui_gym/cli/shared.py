@@ -1,7 +1,9 @@
 """What the commands have in common."""
 
 import contextlib
+import os
 import sys
+import webbrowser
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -40,6 +42,14 @@ def read_env_arguments(pairs: list[str] | None) -> dict[str, Any]:
         elif key == "size" and all(side.isdecimal() for side in value.split("x")):
             arguments[key] = tuple(map(int, value.split("x")))
     return arguments
+
+
+def open_in_browser(address: str, wanted: bool) -> None:
+    """Print an address, and open it if that is wanted and there is a display."""
+    console.print(address, soft_wrap=True)
+    # Without one, the only browsers are those that would take over the terminal.
+    if wanted and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
+        webbrowser.open(address)
 
 
 @contextlib.contextmanager

@@ -39,6 +39,9 @@ class Episode:
     unscored: str = ""
     """Why the episode has no score, if it has none. It then belongs in no mean and no group."""
 
+    is_demonstration: bool = False
+    """Whether a person has offered it as one, whatever its score."""
+
     @property
     def is_over(self) -> bool:
         """Whether it has ended or was given up."""

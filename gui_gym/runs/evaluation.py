@@ -1,6 +1,7 @@
 """Running an agent on tasks, into a run folder that can be resumed."""
 
 import contextlib
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -14,12 +15,14 @@ from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import matching_ids
 from gui_gym.errors import BackendError, ConfigError
 from gui_gym.runs.capacity import usable_envs
+from gui_gym.runs.demonstrations import Library, Prompted
 from gui_gym.runs.episode import Job
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.records import RunRecord
 from gui_gym.runs.results import write_results
 from gui_gym.runs.rollout import play
 from gui_gym.runs.summary import Summary
+from gui_gym.runs.upstream import upstream_report
 from gui_gym.settings import Settings
 
 MOST_EPISODES = 1_000_000
@@ -36,6 +39,7 @@ def evaluate(
     attempts: int = 1,
     seed: int = 0,
     num_envs: int = 8,
+    demonstrations: Library | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
     **arguments: Any,
 ) -> Summary:
@@ -49,17 +53,22 @@ def evaluate(
         attempts: How often each is played, for pass@k.
         seed: The first seed.
         num_envs: How many episodes run at once.
+        demonstrations: The closest of these is added to each instruction.
         on_progress: Told how many episodes are done, and how many there are.
         **arguments: Those of `gym.make`.
     """
     envs = {each: gym.make(each, **arguments) for each in matching_ids(_listed(ids))}
     jobs = _plan(envs, episodes, attempts, seed, arguments.get("task"))
-    run = RunRecord(agent=_describe(agent), arguments=_recorded(arguments, envs), jobs=jobs)
+    run = RunRecord(
+        agent=_describe(agent, demonstrations), arguments=_recorded(arguments, envs), jobs=jobs
+    )
     with RunFolder.writing(out, run) as folder, contextlib.ExitStack() as stack:
         stack.callback(write_results, folder)
+        if tasks := arguments.get("tasks"):
+            stack.callback(_write_upstream, folder, tasks, envs, arguments.get("max_steps"))
         waiting = folder.unfinished()
         seats = [
-            stack.enter_context(contextlib.closing(_Seat(agent, arguments)))
+            stack.enter_context(contextlib.closing(_Seat(agent, demonstrations, arguments)))
             for _ in range(_seats_for(waiting, envs, num_envs))
         ]
         done, unscored_in_a_row = len(jobs) - len(waiting), 0
@@ -74,6 +83,16 @@ def evaluate(
                     f"{episode.unscored}. Mend that, and repeat the command to go on"
                 )
     return Summary.model_validate_json((folder.path / "summary.json").read_bytes())
+
+
+def _write_upstream(
+    folder: RunFolder, tasks: Path, envs: Mapping[str, gym.Env[Any, Any]], max_steps: int | None
+) -> None:
+    """This needs the task files, so it cannot be derived from the run folder later."""
+    core = core_of(next(iter(envs.values())))
+    max_steps = max_steps or core.templates[0].draw(0).max_steps
+    if report := upstream_report(folder.episodes(), tasks, max_steps=max_steps, size=core.size):
+        folder.write("upstream.json", json.dumps(report).encode())
 
 
 def _listed(ids: str | Sequence[str]) -> Sequence[str]:
@@ -107,9 +126,9 @@ def _seats_for(jobs: Sequence[Job], envs: Mapping[str, gym.Env[Any, Any]], wante
     return max(1, min(wanted, len(jobs)))
 
 
-def _describe(agent: object) -> dict[str, Any]:
+def _describe(agent: object, shown: Library | None) -> dict[str, Any]:
     description: dict[str, Any] = getattr(agent, "description", None) or {"agent": _name_of(agent)}
-    return description
+    return {**description, "demonstrations": shown.fingerprint} if shown else description
 
 
 def _recorded(arguments: Mapping[str, Any], envs: Mapping[str, gym.Env[Any, Any]]) -> Any:
@@ -136,7 +155,8 @@ def _name_of(thing: Any) -> str:
 class _Seat:
     """One env at a time, of whichever id its job names."""
 
-    def __init__(self, agent: object, arguments: Mapping[str, Any]) -> None:
+    def __init__(self, agent: object, shown: Library | None, arguments: Mapping[str, Any]) -> None:
+        self._shown = shown
         self._wrap = getattr(agent, "wrap", lambda env: env)
         self._arguments = arguments
         self._envs: dict[str, gym.Env[Any, Any]] = {}
@@ -144,7 +164,8 @@ class _Seat:
     def __call__(self, job: Job) -> gym.Env[Any, Any]:
         if job.env not in self._envs:
             self.close()
-            self._envs[job.env] = self._wrap(gym.make(job.env, **self._arguments))
+            env = self._wrap(gym.make(job.env, **self._arguments))
+            self._envs[job.env] = Prompted(env, self._shown) if self._shown else env
         return self._envs[job.env]
 
     def close(self) -> None:

@@ -67,12 +67,19 @@ class RunFolder:
         for file in sorted(files, key=lambda each: (order.get(each.stem, 0), each.stem)):
             yield _read(file, EpisodeRecord)
 
+    def demonstrated(self) -> Iterator[EpisodeRecord]:
+        """Yield the episodes that are worth imitating."""
+        return (each for each in self.episodes() if each.success or each.is_demonstration)
+
+    def has(self, name: str) -> bool:
+        """Whether an episode of this name is stored."""
+        return self._episode_file(name).is_file()
+
     def episode(self, name: str) -> EpisodeRecord:
         """Return one episode, by its name in `results.csv`."""
-        file = self.path / "episodes" / f"{Path(name).name}.json"
-        if not file.is_file():
+        if not self.has(name):
             raise ConfigError(f"{self.path} has no episode {name!r}; results.csv lists them")
-        return _read(file, EpisodeRecord)
+        return _read(self._episode_file(name), EpisodeRecord)
 
     def unfinished(self) -> list[Job]:
         """Return the jobs that have no scored episode yet."""
@@ -124,6 +131,9 @@ class RunFolder:
     def write(self, name: str, content: bytes) -> None:
         """Put a file into the folder."""
         _write_whole(self.path, name, content)
+
+    def _episode_file(self, name: str) -> Path:
+        return self.path / "episodes" / f"{Path(name).name}.json"
 
     def _store_frame(self, name: str, encode: Callable[[], bytes]) -> None:
         if not (self.path / name).exists():

@@ -31,6 +31,7 @@ def record_of(episode: Episode, store: FrameStore) -> EpisodeRecord:
         success=last.success,
         upstream_score=last.upstream_score,
         unscored=_storable(episode.unscored),
+        is_demonstration=episode.is_demonstration,
         seconds=episode.seconds,
         input_tokens=sum(reply.input_tokens for reply in replies),
         output_tokens=sum(reply.output_tokens for reply in replies),

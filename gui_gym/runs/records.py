@@ -71,6 +71,9 @@ class EpisodeRecord(_Record):
     unscored: str = ""
     """Why the episode has no score, if it has none. `score` and `success` then mean nothing."""
 
+    is_demonstration: bool = False
+    """Whether a person has offered it as one, whatever its score."""
+
     seconds: float = 0.0
     input_tokens: int = 0
     output_tokens: int = 0

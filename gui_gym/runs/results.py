@@ -1,5 +1,7 @@
 """The files that are derived from a run's episodes."""
 
+import json
+
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.summary import Result, Summary, as_csv, summarise
 from gui_gym.runs.viewer import write_report
@@ -9,6 +11,8 @@ def write_results(folder: RunFolder) -> Summary:
     """Bring `summary.json`, `results.csv` and `report.html` up to date."""
     results = [Result.of(episode) for episode in folder.episodes()]
     summary = summarise(results)
+    if (file := folder.path / "upstream.json").exists():
+        summary.upstream = json.loads(file.read_bytes())
     folder.write("summary.json", summary.model_dump_json(indent=1).encode())
     folder.write("results.csv", as_csv(results))
     write_report(folder, results, summary)

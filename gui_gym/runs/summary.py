@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import NormalDist, fmean
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -101,6 +101,8 @@ class Summary(Figures):
 
     by_env: dict[str, Figures]
     by_task: dict[str, dict[str, Figures]]
+    upstream: dict[str, Any] | None = None
+    """For imported tasks, the score under their benchmark's own rules."""
 
 
 def summarise(results: Sequence[Result]) -> Summary:

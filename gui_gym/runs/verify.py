@@ -9,6 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from gui_gym.actions import Done, Fail, Wait
+from gui_gym.controllers.vm import VmStart
 from gui_gym.envs.env import core_of
 from gui_gym.envs.task import Solution
 from gui_gym.errors import TaskError
@@ -77,9 +78,11 @@ class _Trial:
         gives_up = solved[-1].ending == "done"
         actions = [step.action for step in solved[1:]]
         replayed = self._play("the replay", [*actions[:-1], str(Fail())] if gives_up else actions)
+        # A VM runs on real time, and shows a clock.
+        is_repeatable = not isinstance(self._env.task.start, VmStart)
         compared = solved[:-1] if gives_up else solved
         for number, (first, second) in enumerate(zip(compared, replayed, strict=False)):
-            if differing := _differences(first, second):
+            if differing := _differences(first, second, is_repeatable):
                 yield f"the replay differs at step {number} {first.action}: {differing}"
                 return
         if gives_up:
@@ -106,8 +109,8 @@ class _Trial:
                 yield f"{self.playing} is refused at {step.action}: {step.error}"
 
 
-def _differences(first: Step, second: Step) -> str:
-    seen = first.observation
+def _differences(first: Step, second: Step, with_screens: bool) -> str:
+    seen = first.observation if with_screens else {}
     parts = [key for key in seen if not np.array_equal(seen[key], second.observation[key])]
     fields = ("milestones", "progress", "ending", "score")
     return ", ".join(parts + [key for key in fields if getattr(first, key) != getattr(second, key)])

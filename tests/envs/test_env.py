@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from gui_gym import BackendError, ConfigError, Draw, Template
+from gui_gym.settings import Settings
 from tests.pages import Played, same
 from tests.switchboard import Switchboard, switch_env, switch_task
 
@@ -164,6 +165,7 @@ def test_a_bad_argument_names_the_fix(arguments, cause):
 
 def test_settings_come_from_arguments_then_variables_then_the_env_file(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(Settings.model_config, "env_file", ".env")
     (tmp_path / ".env").write_bytes("\ufeffGUI_GYM_TIMEOUT=5\r\nOTHER_TOOL=1\r\n".encode())
     assert switch_env().unwrapped.settings.timeout == 5
     monkeypatch.setenv("GUI_GYM_TIMEOUT", "6")

@@ -103,7 +103,7 @@ class Browser:
         # A requested frame ignores a scale that is only emulated.
         flags += [f"--force-device-scale-factor={scale}"]
         flags += _FRAMES_ON_REQUEST if self.frames_on_request else ()
-        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+        flags += ["--no-sandbox"] if os.geteuid() == 0 or settings.isolation == "none" else []
         self.process = subprocess.Popen(
             ["/bin/sh", "-c", _LAUNCH, "gui-gym", self._folder, program, *flags],
             stdin=subprocess.PIPE,
@@ -153,7 +153,7 @@ class Browser:
             if "sandbox" in log.lower():
                 raise SetupError(
                     "Chromium cannot start its sandbox, since this machine forbids user "
-                    "namespaces. Run `gui-gym setup web`, or run as root in a container"
+                    "namespaces. Run `gui-gym setup web`, or set GUI_GYM_ISOLATION=none"
                 ) from error
             raise SetupError(
                 f"the browser did not start ({error}). Run `gui-gym setup web`. {log[-1000:]}"

@@ -57,7 +57,7 @@ const isWanted = (result) => {
 const episodeRow = (result) => element(
   'a',
   { href: `#${result.episode}`, ariaCurrent: location.hash === `#${result.episode}` },
-  element('span', {}, `${result.task} `, element('span', { className: 'quiet' }, `seed ${result.seed} · ${result.steps} steps`)),
+  element('span', {}, `${result.task} `, element('span', { className: 'quiet' }, `seed ${result.seed} · ${result.steps} step${result.steps === 1 ? '' : 's'}`)),
   element('span', { className: outcomeOf(result) }, result.unscored ? 'unscored' : result.failure ?? 'success'),
   element('span', { className: 'quiet' }, result.unscored || result.instruction),
 );

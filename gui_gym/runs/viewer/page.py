@@ -51,6 +51,6 @@ def _page(data: dict[str, Any]) -> str:
 
     return Template(read("viewer.html")).substitute(
         style=read("viewer.css"),
-        script=read("replay.js", "overview.js"),
+        script=read("parts.js", "replay.js", "overview.js"),
         data=json.dumps(data).replace("<", "\\u003c"),
     )
