@@ -2,16 +2,21 @@
 
 import dataclasses
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
+import gymnasium as gym
 import typer
 
 from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
 from gui_gym.config import unknown
+from gui_gym.controllers.vm import VmStart
+from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import matching_ids
 from gui_gym.errors import ConfigError
-from gui_gym.runs.doctor import examine
+from gui_gym.runs.doctor import Finding, examine
 from gui_gym.runs.install import INSTALLERS, UnsupportedSystemError
+from gui_gym.runs.vm_doctor import Preparation, examine_vms
+from gui_gym.settings import load_settings
 
 _ONE_ID_OF_EACH_LOCAL_BACKEND = ["gui/Web-form-v0", "gui/WAA-notepad-v0", "gui/LibreOffice-calc-v0"]
 
@@ -33,16 +38,28 @@ def setup(
 
 
 def doctor(
-    ids: Annotated[list[str] | None, typer.Argument(help="By default, each local backend.")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Argument(help="By default, the VMs or else each local backend.")
+    ] = None,
     arguments: EnvArguments = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    snapshot: Annotated[
+        bool,
+        typer.Option(
+            "--snapshot",
+            help="Make each VM's snapshot if it has none, and prove the restore by doing one.",
+        ),
+    ] = False,
+    install: Annotated[
+        list[str] | None, typer.Option(metavar="APP", help="Install this in each VM that lacks it.")
+    ] = None,
+    sudo_password: Annotated[
+        str | None, typer.Option(envvar="GUI_GYM_SUDO_PASSWORD", help="Of a Linux VM's user.")
+    ] = None,
 ) -> None:
     """Probe screenshot, tree, action and scoring. Exits with 1 if one of them fails."""
-    findings = [
-        finding
-        for env_id in matching_ids(ids or _ONE_ID_OF_EACH_LOCAL_BACKEND)
-        for finding in examine(env_id, **read_env_arguments(arguments))
-    ]
+    preparation = Preparation(install or (), snapshot, sudo_password)
+    findings = _examine_all(matching_ids(ids or ()), read_env_arguments(arguments), preparation)
     if as_json:
         print(json.dumps([dataclasses.asdict(finding) for finding in findings], indent=2))
     else:
@@ -53,3 +70,25 @@ def doctor(
             if each.fix not in ("", each.detail):
                 console.print(f"       {each.fix}", soft_wrap=True)
     raise typer.Exit(0 if all(finding.ok for finding in findings) else 1)
+
+
+def _examine_all(
+    ids: list[str], arguments: dict[str, Any], preparation: Preparation
+) -> list[Finding]:
+    """Probe the VMs that are needed, and then the ids."""
+    starts: list[VmStart] = []
+    for env_id in ids:
+        with gym.make(env_id, **arguments) as env:
+            core = core_of(env)
+            settings, drawn = core.settings, (each.draw(0).start for each in core.templates)
+            starts += (start for start in drawn if isinstance(start, VmStart))
+    if not ids:
+        settings = load_settings(**arguments)
+    findings: list[Finding] = []
+    if preparation.snapshot or preparation.install or (settings.has_vm and (starts or not ids)):
+        needed = [name for start in starts for name in start.applications]
+        findings += examine_vms(settings, needed, preparation)
+    if all(finding.ok for finding in findings):
+        for env_id in ids if ids or findings else _ONE_ID_OF_EACH_LOCAL_BACKEND:
+            findings += examine(env_id, **arguments)
+    return findings

@@ -10,6 +10,7 @@ from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
 from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import matching_ids
 from gui_gym.runs import verify as proofs
+from gui_gym.runs.capacity import usable_envs
 
 _STYLES = {"proved": "green", "unproved": "yellow", "FAILED": "red"}
 
@@ -25,6 +26,7 @@ def verify(
     verdicts: Counter[str] = Counter()
     for env_id in matching_ids(ids):
         with gym.make(env_id, **read_env_arguments(arguments)) as env:
+            usable_envs(env, 1)  # Refuses tasks that a VM cannot undo.
             for task in tasks or core_of(env).task_names:
                 found = [proofs.verify(env, task, first_seed + index) for index in range(seeds)]
                 verdicts[_report(env_id, found)] += 1

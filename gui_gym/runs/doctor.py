@@ -6,8 +6,9 @@ from typing import Any
 
 import gymnasium as gym
 
-from gui_gym.actions import Done, Move
+from gui_gym.actions import Done, Move, Wait
 from gui_gym.controllers.desktop import Application, describe_isolation
+from gui_gym.controllers.vm import can_repeat
 from gui_gym.envs.env import GuiEnv, core_of
 from gui_gym.errors import GuiGymError, SetupError
 
@@ -65,6 +66,8 @@ def _tree(env: GuiEnv) -> str:
 def _action(env: GuiEnv) -> str:
     has_solution = env.task.solution is not None
     action = next(env.solution()) if has_solution else str(Move(x=1, y=1))
+    # Any other action would use the task up.
+    action = action if can_repeat(env.task.start, env.settings) else str(Wait())
     observation, *_ = env.step(action)
     if observation["last_error"]:
         raise _ProbeError(f"{action} was refused: {observation['last_error']}")
@@ -75,7 +78,7 @@ def _scoring(env: GuiEnv) -> str:
     env.reset(seed=0)
     if env.step(Done())[4]["success"]:
         raise _ProbeError("doing nothing succeeds")
-    if env.task.solution is None:
+    if env.task.solution is None or not can_repeat(env.task.start, env.settings):
         return "doing nothing fails; there is no solution to try"
     env.reset(seed=0)
     for action in env.solution():

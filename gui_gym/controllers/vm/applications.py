@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gui_gym.controllers.vm.inside import source_of
 from gui_gym.controllers.vm.remote import RemoteGuest
 from gui_gym.errors import SetupError
 
@@ -99,7 +98,7 @@ def install(guest: RemoteGuest, name: str, seconds: float, password: str | None 
         command = ["sudo", "--stdin" if password else "--non-interactive", "sh", "-c", apt, package]
     # The server ends any command after two minutes, so this one is left to run by itself.
     log, done = (f"{guest.own_folder}/install.{kind}" for kind in ("log", "done"))
-    guest.call(source_of("chores"), "run_detached", command, password or "", log, done)
+    guest.on_chores("run_detached", command, password or "", log, done)
     deadline = time.monotonic() + seconds
     while guest.read_file(done) is None and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)

@@ -14,7 +14,6 @@ from gui_gym.controllers.protocol import Screen
 from gui_gym.controllers.scaling import rescale_action, rescale_element, rescale_pixels
 from gui_gym.controllers.vm.applications import missing_applications
 from gui_gym.controllers.vm.input import Event, batches_of
-from gui_gym.controllers.vm.inside import source_of
 from gui_gym.controllers.vm.pool import HOW_TO_RESTORE, Pool
 from gui_gym.controllers.vm.remote import RemoteGuest
 from gui_gym.controllers.vm.server import in_background
@@ -40,7 +39,6 @@ class VmController:
         self._settings = settings
         self._pool = Pool(settings)
         self._start: VmStart | None = None
-        self._interrupted = ""
         self._episode = ""
         self._is_confirmed = False
         self._last_click = (-_DOUBLE_CLICK_SECONDS, (0, 0))
@@ -57,18 +55,15 @@ class VmController:
         """A VM shows one task at a time, so nothing can be done ahead."""
 
     def reset(self, start: VmStart) -> None:
-        if self._start and self.guest.server.has_failed:
-            self._interrupted = self._start.name
         last, self._start = self._start, None
         vm, guest = self._pool.bring_up()
         self._require_fit(start, vm)
         self._episode = secrets.token_hex(8)
-        guest.on_system("begin_episode", guest.own_folder, self._episode)
-        self._act([("let_go",)], settle=False)
+        self._real_size = Size(*guest.on_screen("begin_episode", guest.own_folder, self._episode))
         if not vm.can_be_restored:
             self._tidy(last, start)
         if self._settings.clean_desktop:
-            guest.call(source_of("chores"), "silence")
+            guest.on_chores("silence")
         self._start = start
         self.backend = self._describe(start, vm)
         if start.set_up:
@@ -112,7 +107,7 @@ class VmController:
 
     def list_files(self) -> list[str]:
         """Return the user's files, sorted. After `on_vm`, only the task's and the agent's."""
-        return list(self.guest.call(source_of("chores"), "new_files", self.guest.own_folder))
+        return list(self.guest.on_chores("new_files", self.guest.own_folder))
 
     def close(self) -> None:
         last, self._start = self._start, None
@@ -138,10 +133,8 @@ class VmController:
                 "which must belong to this VM and have taken effect when it returns"
             )
         if _mark_of(start) in played:
-            # The replay after a fault is unscored. It does not stop the run.
-            kind = BackendError if start.name == self._interrupted else AlreadyPlayedError
             fix = "Restore it to an older state" if vm.can_be_restored else HOW_TO_RESTORE
-            raise kind(
+            raise AlreadyPlayedError(
                 f"{start.name} was already played on the VM at {vm.url}, and what was done then "
                 f"could make it pass. {fix}"
             )

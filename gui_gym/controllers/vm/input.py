@@ -14,6 +14,9 @@ MOST_CHARACTERS = 500
 _DRAG_MOVES = 5
 _HOVER, _HOLD = ("pause", 0.01), ("pause", 0.05)
 _CATCH_UP = ("catch_up", 5)
+_BEFORE_ENTER = ("pause", 0.25)
+"""A file dialog ignores Enter until it has checked the name, 150 ms after the last key."""
+
 _TYPED_KEYS = {"\n": "enter", "\t": "tab"}
 
 
@@ -73,7 +76,11 @@ def _chord(*keys: str) -> list[Event]:
 
 
 def _typing(text: str) -> Iterator[Event]:
-    for part in re.findall(r"[^\n\t]+|[\n\t]", text):
+    first_enter = text.find("\n")
+    for match in re.finditer(r"[^\n\t]+|[\n\t]", text):
+        part = match[0]
+        if 0 < match.start() == first_enter:
+            yield from (_CATCH_UP, _BEFORE_ENTER)
         if part in _TYPED_KEYS:
             yield from (*_chord(_TYPED_KEYS[part]), _CATCH_UP)
         else:

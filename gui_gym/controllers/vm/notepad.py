@@ -7,7 +7,6 @@ from typing import Any
 
 from gui_gym.controllers.desktop import Application
 from gui_gym.controllers.vm.guest import Guest
-from gui_gym.controllers.vm.inside import source_of
 from gui_gym.controllers.vm.remote import RemoteGuest
 from gui_gym.controllers.vm.start import VmStart
 from gui_gym.controllers.vm.tree import parse_tree, text_area_of
@@ -29,7 +28,7 @@ def _open(application: Application, guest: Guest) -> None:
     assert isinstance(guest, RemoteGuest)
     # Another process may have died before it could do this.
     _clean_up(guest)
-    guest.call(source_of("chores"), "take_stock", guest.own_folder, list(application.files))
+    guest.on_chores("take_stock", guest.own_folder, list(application.files))
     is_windows = guest.platform == "windows"
     for path, content in application.files.items():
         guest.write_file(f"{guest.home}/{path}", content)
@@ -46,14 +45,14 @@ def _mousepad_profile(guest: RemoteGuest) -> dict[str, str]:
     profile = resources.files("gui_gym.controllers.desktop") / "profile" / "config"
     folder = f"{guest.own_folder}/mousepad"
     files = {f"{folder}/{name}": (profile / name).read_text() for name in _MOUSEPAD_SETTINGS}
-    guest.call(source_of("chores"), "write_anew", folder, files)
+    guest.on_chores("write_anew", folder, files)
     return {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder, "GSETTINGS_BACKEND": "keyfile"}
 
 
 def _clean_up(guest: Guest) -> None:
     assert isinstance(guest, RemoteGuest)
     guest.on_screen("kill_class", _WINDOW_CLASSES[guest.platform], guest.patience)
-    guest.call(source_of("chores"), "sweep", guest.own_folder, [_REOPENED_TABS])
+    guest.on_chores("sweep", guest.own_folder, [_REOPENED_TABS])
 
 
 def _read(guest: Guest, xml: Callable[[], str]) -> dict[str, str]:

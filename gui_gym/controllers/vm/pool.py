@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from gui_gym.controllers.machines import Lease, Vm, free_leases, load_machines
 from gui_gym.controllers.vm.remote import RemoteGuest
@@ -27,22 +28,27 @@ def vms_of(settings: Settings) -> Sequence[Vm]:
     )
 
 
+def can_repeat(start: object, settings: Settings) -> bool:
+    """Say, without contacting anything, whether every VM can undo an episode of this start."""
+    is_lasting = isinstance(start, VmStart) and not start.clean_up
+    return not is_lasting or all(vm.can_be_restored for vm in vms_of(settings))
+
+
 def require_repeatable(starts: Iterable[object], settings: Settings) -> None:
-    """Refuse, without contacting anything, to repeat tasks that some VM cannot undo."""
+    """Refuse to play tasks again and again that some VM cannot undo."""
     lasting = (each for each in starts if isinstance(each, VmStart) and not each.clean_up)
-    if start := next(lasting, None):
-        for vm in vms_of(settings):
-            if not vm.can_be_restored:
-                raise SetupError(
-                    f"the VM at {vm.url} cannot be restored, so one episode of {start.name} "
-                    f"would make the next pass. {HOW_TO_RESTORE}"
-                )
+    if (start := next(lasting, None)) and not can_repeat(start, settings):
+        url = next(vm.url for vm in vms_of(settings) if not vm.can_be_restored)
+        raise SetupError(
+            f"the VM at {url} cannot be restored, so one episode of {start.name} "
+            f"would make the next pass. {HOW_TO_RESTORE}"
+        )
 
 
 def count_vms(settings: Settings) -> int:
     """Return how many envs can run now: one on each free VM that answers or can be restored."""
     leases = list(free_leases(vms_of(settings)))
-    probes = [in_background(lambda it=it: RemoteGuest(it.machine.url, settings)) for it in leases]  # type: ignore[misc]
+    probes = [in_background(partial(RemoteGuest, it.machine.url, settings)) for it in leases]
     count = 0
     for lease, probe in zip(leases, probes, strict=True):
         has_failed = probe.exception() is not None

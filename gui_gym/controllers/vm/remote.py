@@ -6,6 +6,7 @@ import json
 import secrets
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,13 +14,16 @@ from PIL import Image
 
 from gui_gym.controllers.protocol import Pixels
 from gui_gym.controllers.vm.guest import Command, Completed, Platform, Reply
-from gui_gym.controllers.vm.inside import source_of
+from gui_gym.controllers.vm.inside import sources_of
 from gui_gym.controllers.vm.server import Server, TooLargeError, describe
 from gui_gym.elements import Size
 from gui_gym.settings import Settings
 
 PROBE_SECONDS = 5
 _SETTLE_SECONDS = 5
+_WINDOWS_TREE_SECONDS = 300
+"""What WAA's client allows. A healthy server can take minutes, since it walks every window."""
+
 _QUIET_SECONDS = {"linux": 0.1, "windows": 0.3}
 _PLATFORMS: dict[bytes, Platform] = {b"Linux": "linux", b"Windows": "windows"}
 _MOST_ARGUMENT_CHARACTERS = 30_000
@@ -34,10 +38,11 @@ if packed[0] == '@':
     with open(packed[1:]) as file:
         packed = file.read()
     os.remove(file.name)
-source, function, arguments = json.loads(zlib.decompress(binascii.a2b_base64(packed)))
+sources, function, arguments = json.loads(zlib.decompress(binascii.a2b_base64(packed)))
 scope = {'__name__': 'script'}
-exec(source, scope)
-print('\\n' + json.dumps([scope[function](*arguments)]))
+for source in sources:
+    exec(source, scope)
+print('\\n' + json.dumps({zlib.crc32(packed.encode()): scope[function](*arguments)}))
 """
 
 
@@ -57,6 +62,8 @@ class RemoteGuest:
         self.home, self.own_folder = places
         self.patience = settings.timeout * 0.8
         """How long a script may wait, so that its own message arrives before the deadline."""
+        is_slow = self.platform == "windows" and "timeout" not in settings.model_fields_set
+        self._tree_seconds = _WINDOWS_TREE_SECONDS if is_slow else None
         quiet = _QUIET_SECONDS[self.platform] if settings.quiet is None else settings.quiet
         self.settling = (quiet, min(quiet + _SETTLE_SECONDS, settings.timeout / 3))
         """For how long the screen must stand still, and the longest wait for that."""
@@ -69,7 +76,7 @@ class RemoteGuest:
         return Completed(*self.on_system("run", command, shell, self.patience))
 
     def python(self, source: str, *arguments: Any) -> Any:
-        return self.call(source, "main", *arguments)
+        return self.call([source], "main", *arguments)
 
     def launch(self, command: Command, *, shell: bool = False) -> None:
         self.server.fetch("POST", "/setup/launch", bytes, json={"command": command, "shell": shell})
@@ -113,7 +120,8 @@ class RemoteGuest:
         self.on_screen("act", [], *self.settling)
 
     def accessibility_xml(self) -> str:
-        return self.server.fetch("GET", "/accessibility", _tree_of, params={"backend": "uia"})
+        uia = {"backend": "uia"}
+        return self.server.fetch("GET", "/accessibility", _tree_of, self._tree_seconds, params=uia)
 
     def screenshot(self) -> Pixels:
         """Return the screen at its real size."""
@@ -135,15 +143,21 @@ class RemoteGuest:
     def on_screen(self, function: str, *arguments: Any) -> Any:
         """Call a function of `inside.screen`."""
         desktop = "win32" if self.platform == "windows" else "x11"
-        return self.call(source_of(desktop, "screen"), function, *arguments)
+        return self.call(sources_of(desktop, "screen"), function, *arguments)
 
     def on_system(self, function: str, *arguments: Any) -> Any:
         """Call a function of `inside.system`."""
-        return self.call(source_of("system"), function, *arguments)
+        return self.call(sources_of("system"), function, *arguments)
 
-    def call(self, source: str, function: str, *arguments: Any) -> Any:
-        """Call a function of `source`, in a new process of the guest's Python."""
-        packed = base64.b64encode(zlib.compress(json.dumps([source, function, arguments]).encode()))
+    def on_chores(self, function: str, *arguments: Any) -> Any:
+        """Call a function of `inside.chores`."""
+        return self.call(sources_of("chores"), function, *arguments)
+
+    def call(self, sources: Sequence[str], function: str, *arguments: Any) -> Any:
+        """Call a function that `sources` define, in a new process of the guest's Python."""
+        packed = base64.b64encode(
+            zlib.compress(json.dumps([sources, function, arguments]).encode())
+        )
         argument = packed.decode()
         if len(argument) > _MOST_ARGUMENT_CHARACTERS:
             path = f"{self.own_folder}/{secrets.token_hex(8)}.call"
@@ -151,17 +165,19 @@ class RemoteGuest:
             argument = f"@{path}"
         command: Sequence[str] = ("python", "-c", _BOOTSTRAP, argument)
         return self.server.fetch(
-            "POST", "/execute", self._result_of, json={"command": command, "shell": False}
+            "POST",
+            "/execute",
+            partial(self._result_of, packed),
+            json={"command": command, "shell": False},
         )
 
-    def _result_of(self, content: bytes) -> Any:
-        """The servers say "success" whatever the exit code."""
+    def _result_of(self, call: bytes, content: bytes) -> Any:
+        """The servers say "success" whatever the exit code. A result is keyed by its call."""
         ended = json.loads(content)
         if ended["returncode"] != 0:
             last_line = str(ended["error"]).strip().rpartition("\n")[2][:500]
             raise self.server.failure(f"failed: {last_line or ended['returncode']}")
-        [result] = json.loads(str(ended["output"]).rstrip().rpartition("\n")[2])
-        return result
+        return json.loads(str(ended["output"]).rstrip().rpartition("\n")[2])[str(zlib.crc32(call))]
 
 
 def _tree_of(content: bytes) -> str:

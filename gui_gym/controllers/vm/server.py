@@ -63,9 +63,16 @@ class Server:
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise self.failure(f"broke off its reply to {route}: {_cause(error)}") from error
 
-    def fetch(self, method: str, route: str, decode: Callable[[bytes], T], **body: Any) -> T:
+    def fetch(
+        self,
+        method: str,
+        route: str,
+        decode: Callable[[bytes], T],
+        timeout: float | None = None,
+        **body: Any,
+    ) -> T:
         """Decode a good reply. Only a GET, which changes nothing, is tried again."""
-        deadline = time.monotonic() + self.timeout
+        deadline = time.monotonic() + (timeout or self.timeout)
         for _ in range(_READ_ATTEMPTS if method == "GET" else 1):
             reply = self.ask(method, route, max(deadline - time.monotonic(), 0.01), **body)
             problem = f"answered {route} with {describe(reply)}"

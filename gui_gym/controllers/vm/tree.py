@@ -11,11 +11,12 @@ from gui_gym.elements import MAX_ELEMENTS, Box, Element, Size
 from gui_gym.errors import BackendError
 
 TEXT_AREA = "Text Editor"
+MAX_CHARACTERS = 32 * 2**20
 MAX_DEPTH = 100
 """The servers stop at 50."""
 
 _MOST_LABELS = 500
-_PAIR = re.compile(r"\((-?\d+), (-?\d+)\)")
+_PAIR = re.compile(r"\((-?\d{1,10}), (-?\d{1,10})\)")
 _DOCUMENT_ROLES = {"table-cell": "cell"}
 _WIDGET_ROLES = {"table": "list table", "tree-table": "list table"}
 _WINDOWS_KINDS = {
@@ -79,6 +80,8 @@ _UBUNTU, _OSWORLD_WINDOWS = (
 
 def parse_tree(xml: str) -> Node:
     """Return the root of a server's tree."""
+    if len(xml) > MAX_CHARACTERS:
+        raise BackendError(f"the VM's tree has over {MAX_CHARACTERS} characters")
     try:
         root = ElementTree.fromstring(xml)
     except (ElementTree.ParseError, ValueError) as error:
@@ -179,6 +182,8 @@ class _Reader:
             text = (node.get(self._names.value + "value") if self._is_windows else text) or text
         elif self._is_windows:
             text = ""
+        # Windows ends lines with CRLF, and its Notepad with CR alone.
+        text = re.sub("\r\n?", "\n", text) if "\r" in text else text
         if role == "combo box" and not self._is_windows:
             name, text = "", name
         elif node.tag == "richeditd2dpt" or (

@@ -6,6 +6,8 @@ import tempfile
 
 import pytest
 
+from gui_gym.controllers.machines import Vm
+from gui_gym.settings import Settings
 from tests.controllers.vm.machine import Machine
 from tests.controllers.vm.server import StockServer
 
@@ -17,10 +19,18 @@ def machine():
         yield machine
 
 
+def forget_own_vms(monkeypatch, folder):
+    """Keep a test off the VMs that this user's variables or `.env` name, and off their leases."""
+    for name in ("machines", *Vm.model_fields):
+        monkeypatch.delenv(f"GUI_GYM_{name.upper()}", raising=False)
+    monkeypatch.setitem(Settings.model_config, "env_file", None)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+
+
 @pytest.fixture
 def serve(machine, monkeypatch, tmp_path):
     """Start a `StockServer` on the machine, whose home is new."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    forget_own_vms(monkeypatch, tmp_path / "cache")
     shutil.rmtree(machine.home)
     for name in ("Desktop", "Documents"):
         (machine.home / name).mkdir(parents=True)

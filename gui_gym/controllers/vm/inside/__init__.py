@@ -8,7 +8,7 @@ from importlib import resources
 
 
 @functools.cache
-def source_of(*names: str) -> str:
-    """Return these scripts as one."""
+def sources_of(*names: str) -> tuple[str, ...]:
+    """Return the text of these scripts."""
     folder = resources.files(__name__)
-    return "\n".join(folder.joinpath(f"{name}.py").read_text("utf-8") for name in names)
+    return tuple(folder.joinpath(f"{name}.py").read_text("utf-8") for name in names)

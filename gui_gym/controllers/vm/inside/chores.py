@@ -104,7 +104,7 @@ def sweep(folder: str, others: list[str]) -> None:
         _move(Path.home() / name, swept / name)
     if stock_file.exists():
         stock = json.loads(stock_file.read_text())
-        for name in sorted(_files().difference(stock["files"])):
+        for name in sorted(_files().difference(stock["files"]).union(stock["needed"])):
             _move(Path.home() / name, swept / name)
         for name in stock["needed"]:
             _move(Path(folder, "aside", name), Path.home() / name)

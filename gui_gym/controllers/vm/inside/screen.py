@@ -1,14 +1,18 @@
 """Acts on a desktop, waits for it to settle, and finds its windows."""
 
+from __future__ import annotations
+
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+# Each action is a new process, so every import counts.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from gui_gym.controllers.vm.inside.win32 import Desktop
 
 _POLL_SECONDS = 0.04
@@ -26,6 +30,13 @@ def act(events: Sequence[Sequence[Any]], quiet: float, limit: float) -> tuple[in
     return desktop.size()
 
 
+def begin_episode(folder: str, episode: str) -> tuple[int, int]:
+    """Take the VM from whatever episode had it."""
+    Path(folder, "played").mkdir(parents=True, exist_ok=True)
+    Path(folder, "episode").write_text(episode)
+    return act([("let_go",)], 0, 0)
+
+
 def act_in_episode(folder: str, episode: str, task: str, *arguments: Any) -> tuple[int, int]:
     """Act, unless the VM has since been restored or taken over. Note `task` as played."""
     current = Path(folder, "episode")
@@ -36,7 +47,7 @@ def act_in_episode(folder: str, episode: str, task: str, *arguments: Any) -> tup
     return act(*arguments)
 
 
-def _settle(desktop: "Desktop", quiet: float, deadline: float) -> None:
+def _settle(desktop: Desktop, quiet: float, deadline: float) -> None:
     last, since = b"", 0.0
     while (now := time.monotonic()) < deadline:
         desktop.catch_up(deadline - now)
@@ -154,13 +165,15 @@ def open_program(command: list[str], variables: dict[str, str], kind: str, secon
 
 
 def _start(command: list[str], variables: dict[str, str]) -> None:
+    import subprocess
+
     # The server waits for as long as anything holds this script's output open.
     nowhere = subprocess.DEVNULL
     environment = {**os.environ, **variables}
     subprocess.Popen(command, env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere)
 
 
-def _matching(desktop: "Desktop", name: str, strict: bool, by_class: bool) -> list[int]:
+def _matching(desktop: Desktop, name: str, strict: bool, by_class: bool) -> list[int]:
     labels = {window: kind if by_class else title for window, title, kind in desktop.windows()}
     return [
         window

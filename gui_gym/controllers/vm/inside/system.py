@@ -30,12 +30,6 @@ def read_record(folder: str) -> tuple[str, list[str]]:
     return episode.read_text() if episode.exists() else "", played
 
 
-def begin_episode(folder: str, episode: str) -> None:
-    """Take the VM from whatever episode had it."""
-    Path(folder, "played").mkdir(parents=True, exist_ok=True)
-    Path(folder, "episode").write_text(episode)
-
-
 def run(command: str | list[str], shell: bool, seconds: float) -> tuple[str, str, int]:
     """Run a command as the servers do, but survive its output, and what it leaves running."""
     if isinstance(command, str) and not shell:
