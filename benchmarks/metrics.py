@@ -86,13 +86,12 @@ def ask_referee(python: str, cases: list[Case], folder: Path) -> list[tuple[floa
 
 
 def explain(case: Case, folder: Path, mended: float) -> str:
-    """Name the listed differences that change our score."""
-    causes = []
-    for quirk in sorted(quirks_of("desktop-env"), key=list(Quirk).index):
+    """Name a listed difference that changes our score."""
+    for quirk in (each for each in Quirk if each in quirks_of("desktop-env")):
         with upstream_rules(quirk):
             if case.run(folder) != mended:
-                causes.append(quirk.name)
-    return " + ".join(causes) or "several together"
+                return quirk.name
+    return "several together"
 
 
 def compare(python: str, folder: Path, cases: list[Case]) -> int:

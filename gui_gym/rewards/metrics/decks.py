@@ -79,7 +79,7 @@ def same_deck(
 ) -> bool:
     """Two decks agree in all that the `examine_*` options name."""
     chosen = {name.removeprefix("examine_"): is_on for name, is_on in options.items()}
-    if "aligment" in chosen and not Quirk.MISSPELT_OPTION.applies:
+    if "aligment" in chosen and not Quirk.IDLE_OPTIONS.applies:
         chosen["alignment"] = chosen["aligment"]
     examined = {name for name, is_on in (dict.fromkeys(_EXAMINED, True) | chosen).items() if is_on}
     comparison = _Comparison(
@@ -116,7 +116,10 @@ class _Comparison:
             return False
         if "note" in self.examined and one.notes.strip() != other.notes.strip():
             return False
-        return _pairwise(self._shapes, one.shapes, other.shapes)
+        # Upstream reaches the bullets of tables and groups only on a slide with text of its own.
+        is_unread = Quirk.SHALLOW_SHAPES.applies and not any(each.text for each in one.shapes)
+        comparison = replace(self, examined=self.examined - {"bullets"}) if is_unread else self
+        return _pairwise(comparison._shapes, one.shapes, other.shapes)
 
     def _shapes(self, one: Shape, other: Shape) -> bool:
         if not all(self._placed(name, one, other) for name in self.examined & _PLACEMENTS.keys()):
@@ -174,7 +177,11 @@ class _Comparison:
         layout = paragraph.layout
         if Quirk.DIRECT_FORMATTING.applies:
             layout = type(layout)(**paragraph.direct)
-        bullet = layout.level, layout.bullet, Quirk.STRICT_SLIDES.applies and layout.bullet_color
+        bullet = (
+            layout.bullet,
+            Quirk.STRICT_SLIDES.applies and layout.bullet_color,
+            Quirk.IDLE_OPTIONS.applies and (layout.level, paragraph.text),
+        )
         settings = {
             "text": paragraph.text,
             "indent": layout.level,

@@ -42,7 +42,7 @@ class Quirk(Enum):
     UNREAD_BACKGROUNDS = auto()
     STRICT_SLIDES = auto()
     SHALLOW_SHAPES = auto()
-    MISSPELT_OPTION = auto()
+    IDLE_OPTIONS = auto()
     SHIFTED_HEX = auto()
     OLD_TREE = auto()
     RAW_SIMILARITY = auto()
