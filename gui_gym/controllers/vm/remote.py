@@ -100,7 +100,10 @@ class RemoteGuest:
 
     def write_file(self, path: str, content: bytes) -> None:
         self.on_system("make_parents", path)
-        upload = {"data": {"file_path": path}, "files": {"file_data": ("file", content)}}
+        upload: dict[str, Any] = {
+            "data": {"file_path": path},
+            "files": {"file_data": ("file", content)},
+        }
         self.server.fetch("POST", "/setup/upload", lambda text: text.index(b"Uploaded"), **upload)
 
     def list_folder(self, path: str, *, recursive: bool = False) -> list[str] | None:
