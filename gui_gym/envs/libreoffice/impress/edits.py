@@ -1,6 +1,8 @@
 """What can be asked of a talk. Each edit changes it, and says how an agent would."""
 
-from gui_gym.actions import Type
+from collections.abc import Iterator
+
+from gui_gym.actions import Action, Click, Type
 from gui_gym.elements import Element
 from gui_gym.envs.libreoffice.impress.talk import Talk
 from gui_gym.envs.libreoffice.paragraphs import EMPHASES, FONT_ASPECTS
@@ -17,7 +19,8 @@ def go_to(number: int) -> Solution:
 
     def thumbnail(view: View) -> Element:
         pane = min(each.box for each in view.find_all("document"))
-        return [each for each in view.find_all("group") if pane.contains(*each.point)][number - 1]
+        inside = [each for each in view.elements if pane.contains(*each.point)]
+        return View(lambda: inside).find("group", index=number - 1)
 
     return press(thumbnail)
 
@@ -99,8 +102,7 @@ def add_point(talk: Talk) -> Edit:
     request = talk.draw.choice(
         ['Add "{}" as the last point of the slide "{}".', 'Append a point "{}" to the slide "{}".']
     )
-    # A click lands in the middle of the line, and starts editing only if there is text.
-    inside = _into(talk.number(slide), max(section.sentences, key=len))
+    inside = route(go_to(talk.number(slide)), _click_start(section.sentences[0]))
     return Edit(
         route(inside, keys("ctrl+end"), Type(text=f"\n{point}"), keys("escape")),
         request=request.format(point, section.heading),
@@ -117,13 +119,12 @@ def add_slide(talk: Talk) -> Edit:
     request = talk.draw.choice(
         [
             'Right after the slide "{}", add one with the title "{}" and these points: {}.',
-            'Insert a slide directly behind "{}". Title it "{}" and list, one to a line: {}.',
+            'Insert a slide directly after "{}". Title it "{}" and list, one to a line: {}.',
         ]
     )
     write = route(
         *(keys("ctrl+m"), press(at("paragraph", "Click to add Title")), Type(text=title)),
-        *(press(at("paragraph", "Click to add Text")), Type(text="\n".join(points))),
-        keys("escape"),
+        *(_click_start("Click to add Text"), Type(text="\n".join(points)), keys("escape")),
     )
     return Edit(
         route(go_to(number), write),
@@ -144,13 +145,24 @@ def add_notes(talk: Talk) -> Edit:
             'In the notes of the slide "{}", write "{}".',
         ]
     )
-    view = route(go_to(talk.number(slide)), menu("View", "Notes"))
+    typing = route(_click_start("Click to add Notes"), Type(text=note), keys("escape"))
+    write = route(menu("View", "Notes"), typing)
     return Edit(
-        route(view, press(at("paragraph", "Click to add Notes")), Type(text=note), keys("escape")),
+        route(go_to(talk.number(slide)), write),
         request=request.format(section.heading, note),
-        slips={"no notes": view},
+        slips={"on the first slide": route(go_to(1), write)},
     )
 
 
-def _into(number: int, text: str) -> Solution:
-    return route(go_to(number), press(at("paragraph", text)))
+def _into(number: int, title: str) -> Solution:
+    return route(go_to(number), press(at("paragraph", title)))
+
+
+def _click_start(text: str) -> Solution:
+    """Return a click on a line's first word. One beside the text would not start editing it."""
+
+    def follow(view: View) -> Iterator[Action]:
+        box = view.find("paragraph", text).box
+        yield Click(name=text, x=box.x + 2 * box.height, y=box.center[1])
+
+    return follow

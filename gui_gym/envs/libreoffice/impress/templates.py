@@ -7,10 +7,10 @@ from gui_gym.envs.libreoffice.impress import edits
 from gui_gym.envs.libreoffice.impress.reading import READER
 from gui_gym.envs.libreoffice.impress.talk import Talk
 from gui_gym.envs.libreoffice.shared import shows
-from gui_gym.envs.parts import route
+from gui_gym.envs.parts import passing, route
 from gui_gym.envs.revision import Edit
 from gui_gym.envs.task import Draw, Split, Task, Template, template
-from gui_gym.rewards import Guard, Milestone, answer_matches
+from gui_gym.rewards import Guard, Milestone, State, answer_matches
 
 
 @template("train")
@@ -21,13 +21,22 @@ def read_figure(draw: Draw) -> Task:
     other, _ = talk.take()
     sentence = next(each for each in section.sentences if f" {section.figure} " in each)
     facts = READER.saved(talk.start.files[talk.path])
-    source = draw.choice(["Look it up in the open presentation", "The slides say so"])
+    source = draw.choice(
+        ["Look it up in the open presentation", "One of the slides has the answer"]
+    )
     look = edits.go_to(talk.number(slide))
+
+    def is_right(state: State) -> bool:
+        return answer_matches(state.answer, section.figure)
+
     return Task(
         start=talk.start,
         instruction=f"{section.question} {source}. Change nothing. Answer with just the number.",
-        evaluator=lambda state: answer_matches(state.answer, section.figure),
-        milestones=[Milestone("found", shows("paragraph", sentence), sticky=True)],
+        evaluator=is_right,
+        milestones=[
+            passing("found", shows("paragraph", sentence)),
+            Milestone("answered", is_right),
+        ],
         guards=[Guard("nothing is changed", lambda state: READER.live(state) == facts)],
         solution=route(look, Done(answer=str(section.figure))),
         near_misses={"another slide's figure": route(look, Done(answer=str(other.figure)))},

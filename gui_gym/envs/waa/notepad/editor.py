@@ -39,9 +39,9 @@ def saving_as(draw: Draw, name: str, *, is_new: bool) -> Edit:
     dialog = keys("ctrl+s") if is_new else keys("ctrl+shift+s", "ctrl+a")
     request = draw.choice(
         [
-            f"Save it as {name} in the Documents folder.",
-            f"Save it in Documents under the name {name}.",
-            f"Store the result in the Documents folder, in a file called {name}.",
+            f"Save the text as {name} in the Documents folder.",
+            f"Save the result in Documents under the name {name}.",
+            f"Store your text in the Documents folder, in a file called {name}.",
         ]
     )
     slips = {"a longer file name": route(dialog, _enter_name(f"{name}.bak"))}
