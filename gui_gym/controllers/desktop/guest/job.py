@@ -53,13 +53,10 @@ class _Server:
     def _answer(self, *_: object) -> bool:
         if not (line := self._requests.readline()):
             return False
-        widgets.GTK.gdk_threads_enter()
         try:
             reply = json.dumps(self._reply(**json.loads(line)), ensure_ascii=False, allow_nan=False)
         except Exception:  # noqa: BLE001 (the controller raises it)
             reply = json.dumps({"error": traceback.format_exc()})
-        finally:
-            widgets.GTK.gdk_threads_leave()
         self._replies.write(reply.encode(errors="replace") + b"\n")
         self._replies.flush()
         return True

@@ -101,9 +101,7 @@ class _Walk:
                 self.rows[first:] = _with_named_checkboxes(self.rows[first:])
                 return
             self.rows.append((depth, *_words(node, role), box, states))
-            # A chart that is being edited lists every data point.
-            is_closed = (role == "menu" and depth > 0) or role == "document frame"
-            if box[3] > 0 and not is_closed:
+            if box[3] > 0 and (role != "menu" or depth == 0):
                 self._visit_children(node, here, range(min(atk.child_count(node), MOST_CHILDREN)))
         elif role == "panel" and atk.name_of(node) == "Input line":  # So does the formula bar.
             self.rows.append(
