@@ -36,7 +36,9 @@ def load_model(config: TrainConfig) -> tuple[Any, Any]:
         model = model_class.from_pretrained(
             config.model, dtype=getattr(torch, config.dtype), attn_implementation="sdpa"
         )
-    except OSError as error:
+    except ConfigError:
+        raise
+    except (OSError, ValueError) as error:
         raise SetupError(f"cannot load the model {config.model!r}: {error}") from error
     set_seed(config.seed)
     adapter = LoraConfig(
