@@ -33,7 +33,7 @@ from gui_gym.envs.task import Solution, Task
 from gui_gym.errors import ConfigError
 from gui_gym.parsing import parse_action
 from gui_gym.rewards.getters.downloads import GivenFile, file_beside
-from gui_gym.rewards.getters.spec import Spec, plain
+from gui_gym.rewards.getters.spec import ANY_CASE, Spec, plain
 
 _KEYS_OF_START = {
     "page": {"origins"},
@@ -66,10 +66,10 @@ class _SiteFolder(Folder):
 class _Start(Spec):
     page: Text | None = None
     origins: list[str] = []  # noqa: RUF012
-    application: Name | None = None
+    application: Annotated[Name, ANY_CASE] | None = None
     files: dict[str, GivenFile] = {}  # noqa: RUF012
     open: str | None = None
-    vm: Literal["windows", "linux", "any"] | None = None
+    vm: Annotated[Literal["windows", "linux", "any"], ANY_CASE] | None = None
     setup: list[ShortStep] = []  # noqa: RUF012
     applications: list[str] = []  # noqa: RUF012
 

@@ -2,7 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
@@ -13,7 +13,7 @@ from gui_gym.envs.files.steps import ShortStep
 from gui_gym.envs.task import Task
 from gui_gym.errors import ConfigError
 from gui_gym.rewards import Milestone, State
-from gui_gym.rewards.getters.spec import Spec, plain
+from gui_gym.rewards.getters.spec import ANY_CASE, Spec, plain
 
 _FUZZY = 0.8
 _MOST_FUZZY_CHARACTERS = 10_000
@@ -21,11 +21,11 @@ _NEEDS = {"command": "run", "screenshot": "description", "file": "path", "python
 
 
 class _Written(Spec):
-    check: Literal["command", "screenshot", "file", "python"]
+    check: Annotated[Literal["command", "screenshot", "file", "python"], ANY_CASE]
     name: str = ""
     run: str = ""
     expect: str = ""
-    match: Literal["exact", "contains", "regex", "fuzzy"] = "exact"
+    match: Annotated[Literal["exact", "contains", "regex", "fuzzy"], ANY_CASE] = "exact"
     description: str = ""
     path: str = ""
     exists: bool = True
@@ -71,7 +71,7 @@ class _Task(Spec):
     name: str = ""
     setup: list[ShortStep] = []  # noqa: RUF012
     evaluate: list[_Written] = Field(min_length=1)
-    combine: Literal["and", "or"] = "and"
+    combine: Annotated[Literal["and", "or"], ANY_CASE] = "and"
     milestones: list[_Written] = []  # noqa: RUF012
     max_steps: int = Field(15, ge=1)
 

@@ -14,7 +14,7 @@ from gui_gym.envs.files.steps import Stage, WrittenStep, run_steps
 from gui_gym.errors import ConfigError, TaskError
 from gui_gym.rewards import Milestone, State
 from gui_gym.rewards.getters import GETTERS, Look, Reading, When, WrittenReading
-from gui_gym.rewards.getters.spec import Spec, as_list
+from gui_gym.rewards.getters.spec import ANY_CASE, Spec, as_list
 from gui_gym.rewards.metrics import METRICS, Part, upstream_rules
 from gui_gym.rewards.milestones import Check
 
@@ -109,7 +109,7 @@ class Evaluator(Spec):
     result: Annotated[list[WrittenReading | None], BeforeValidator(_items)] = []  # noqa: RUF012
     expected: Annotated[list[WrittenReading | None], BeforeValidator(_items)] = []  # noqa: RUF012
     options: Annotated[list[dict[str, Any] | None], BeforeValidator(_items)] = []  # noqa: RUF012
-    conj: Literal["and", "or"] = "and"
+    conj: Annotated[Literal["and", "or"], ANY_CASE] = "and"
     postconfig: list[WrittenStep] = []  # noqa: RUF012
 
     @property

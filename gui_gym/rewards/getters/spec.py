@@ -8,13 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, create_model, model_validator
 
 from gui_gym.config import unknown
 from gui_gym.errors import ConfigError
 
 _MISSPELT = 0.8
 _REMARKS = ("name", "comment", "note")
+
+ANY_CASE = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+"""For a choice among fixed words."""
 
 
 @dataclass

@@ -31,7 +31,7 @@ VARIANTS = {
     "byte order mark": lambda text: f"\ufeff{text}",
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "empty lines": lambda text: "\n" + text.replace("\n", " \n\n"),
-    "capitals": lambda text: re.sub(r"\b(instruction|name|evaluator|success|path)\b", lambda key: key[0].title(), text),
+    "capitals": lambda text: re.sub(r"\b(instruction|name|evaluator|success|path|any|file)\b", lambda key: key[0].title(), text),
     "unknown key": lambda text: text.replace("{", '{"_commments": ["x"],', 1) if text[0] == "{" else f"author: me\n{text}",
 }  # fmt: skip
 
