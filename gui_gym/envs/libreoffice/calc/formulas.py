@@ -8,13 +8,13 @@ from typing import Any
 
 from gui_gym.envs.libreoffice.calc.jobs import Job, editing, selected
 from gui_gym.envs.libreoffice.calc.routes import enter, enter_at_once, tab
-from gui_gym.envs.libreoffice.calc.snapshot import Claim, within
+from gui_gym.envs.libreoffice.calc.snapshot import Claim, Snapshot, within
 from gui_gym.envs.libreoffice.calc.tables import Column, Rows, Table, records
 from gui_gym.envs.libreoffice.calc.workbooks import Book
 from gui_gym.envs.libreoffice.shared import SAVE
 from gui_gym.envs.parts import route
 from gui_gym.envs.task import Draw, Task, template
-from gui_gym.rewards import Milestone
+from gui_gym.rewards import Milestone, State
 from gui_gym.rewards.milestones import Check
 from gui_gym.rewards.office.cells import Area
 
@@ -53,12 +53,18 @@ def formula_job(
     there = route() if sheet == inputs[0].sheet else tab(sheet)
 
     def computes(trials: str, cells: int = area.size) -> Check:
-        def check(state: Any) -> bool:
+        def check(state: State) -> bool:
             results = state.app[trials].get(name)
             pairs = zip(results or (), expected, strict=False)
             return bool(results) and all(_same(got[:cells], right[:cells]) for got, right in pairs)
 
         return check
+
+    def has_results(saved: Snapshot, _: object) -> bool:
+        # The rows may have been sorted. The trials see to it that each has its own result.
+        found = within(saved, sheet, "value", area)
+        is_alike = all(isinstance(each, str) == isinstance(expected[0][0], str) for each in found)
+        return is_alike and None not in found and _same(sorted(found), sorted(expected[0]))
 
     begun = [Milestone(f"{name} begun", computes("trials", 1))] * (area.size > 1)
     first = area._replace(bottom=area.top)
@@ -71,7 +77,7 @@ def formula_job(
             Milestone(name, computes("trials")),
         ],
         claims=[Claim(sheet, area=area)],
-        in_file=lambda saved, _: _same(within(saved, sheet, "value", area), expected[0]),
+        in_file=has_results,
         when_saved=computes("saved_trials"),
         trials={name: (sheet, str(area), [list(_inputs(case)) for case in cases])},
         slips={slip: route(there, enter(area, text)) for slip, text in (wrong or {}).items()},
@@ -82,13 +88,19 @@ def _other_data(draw: Draw, compute: Compute, inputs: Sequence[Table]) -> Iterat
     """Yield data with other results, on which leaving out the first or the last row shows."""
     shown = compute(*(table.rows for table in inputs))
     for all_but_one in (slice(1, None), slice(-1)):
-        while True:
-            case = [table.redrawn(draw) for table in inputs]
+        for case in _variations(draw, inputs):
             rows, *others = (table.rows for table in case)
             results = compute(rows, *others)
             if not (_same(results, shown) or _same(results, compute(rows[all_but_one], *others))):
+                yield case
                 break
-        yield case
+
+
+def _variations(draw: Draw, inputs: Sequence[Table]) -> Iterator[list[Table]]:
+    while True:
+        table, *others = (each.redrawn(draw) for each in inputs)
+        for first in range(len(table.rows)):
+            yield [replace(table, rows=[*table.rows[first:], *table.rows[:first]]), *others]
 
 
 def _inputs(tables: Sequence[Table]) -> Iterator[tuple[str, str, list[Any]]]:

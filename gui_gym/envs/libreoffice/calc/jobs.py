@@ -60,14 +60,14 @@ def every(sheet: str, aspect: str, area: Area, test: Callable[[Any], object] = b
     return lambda snapshot: all(map(test, within(snapshot, sheet, aspect, area)))
 
 
-def selected(name: str, sheet: str, area: Area, around: Area | None = None) -> Milestone:
-    """Return a passing milestone: `area` is selected, and nothing beyond `around`."""
+def selected(name: str, sheet: str, least: Area | None, most: Area | None = None) -> Milestone:
+    """Return a passing milestone: the selection covers `least`, and nothing beyond `most`."""
 
     def check(state: State) -> bool:
         if state.app["active"] != sheet or not state.app["selection"]:
             return False
         chosen = Area.parse(state.app["selection"])
-        return _covers(chosen, area) and _covers(around or area, chosen)
+        return _covers(chosen, least or chosen) and _covers(most or least or chosen, chosen)
 
     return passing(f"{name} selected", check)
 
@@ -123,7 +123,7 @@ def editing(
     )
     task = Task(
         start=opened(book, {name: each for job in jobs for name, each in job.trials.items()}),
-        instruction=" ".join([*(job.ask for job in jobs), draw.choice(_SAVE)]),
+        instruction=" ".join([*(job.ask for job in jobs if job.ask), draw.choice(_SAVE)]),
         evaluator=is_saved,
         max_steps=max_steps,
     )

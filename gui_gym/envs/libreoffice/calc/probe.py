@@ -19,7 +19,7 @@ _LOOKS = (
     *("NumberFormat", "Validation", "BottomBorder", "LeftBorder", "RightBorder", "TopBorder"),
 )
 _CALCULATION = ("IgnoreCase", "MatchWholeCell", "RegularExpressions", "Wildcards", "LookUpLabels")
-_RANGE = re.compile(r"\.([A-Z]+\d+(?::[A-Z]+\d+)?)(?=;|$)")
+_RANGE = re.compile(r"\.([A-Z]+\d+(?::[A-Z]+\d+)?)(?=[;, ]|$)")
 _kept: dict[str, Any] = {"formulas": None, "trials": {}, "saved_trials": {}}
 
 

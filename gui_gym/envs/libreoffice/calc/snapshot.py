@@ -170,7 +170,7 @@ def _freeze(pane: str) -> str | None:
     """Read a sheet's part of the view data, which unlike the view is there for inactive ones."""
     if len(fields := re.split("[/+]", pane)) < 11:
         return None
-    _, _, x_mode, x_split, y_mode, y_split, _, first_column, _, first_row, _ = fields[:11]
+    _, _, x_mode, y_mode, x_split, y_split, _, first_column, _, first_row, _ = fields[:11]
     rows = int(y_split) - int(first_row) if y_mode == _FROZEN else 0
     columns = int(x_split) - int(first_column) if x_mode == _FROZEN else 0
     return (

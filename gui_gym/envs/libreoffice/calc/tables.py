@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from gui_gym.envs.libreoffice.calc.domains import DOMAINS, PERIODS, ROLES
 from gui_gym.envs.task import Draw
 from gui_gym.envs.web.form.words import CITIES, COMPANIES, FAMILY_NAMES, GIVEN_NAMES
-from gui_gym.rewards.office.cells import Area, Position, address
+from gui_gym.rewards.office.cells import LAST_ROW, Area, Position, address
 
 Row = Mapping[str, Any]
 """Values by the role of their column. A date is its serial number."""
@@ -81,6 +83,10 @@ class Table:
         first, last = (0, len(self.rows) - 1) if index is None else (index, index)
         return Area(*self.position(role, first), *self.position(role, last))
 
+    def full_column(self, role: str) -> Area:
+        """Return the sheet's column that holds one of the table's."""
+        return self.area(role)._replace(top=1, bottom=LAST_ROW)
+
     def anchored(self, area: Area) -> str:
         """Return an absolute reference, with the sheet's name."""
         left, right = get_column_letter(area.left), get_column_letter(area.right)
@@ -89,11 +95,6 @@ class Table:
     def with_column(self, role: str, column: Column) -> "Table":
         """Return the table with this column changed, or added on the right."""
         return replace(self, columns={**self.columns, role: column})
-
-    def with_value(self, role: str, index: int, value: object) -> "Table":
-        """Return the table with one value changed."""
-        rows = [{**row, role: value} if at == index else row for at, row in enumerate(self.rows)]
-        return replace(self, rows=rows)
 
     def redrawn(self, draw: Draw) -> "Table":
         """Return the same table with other data."""
@@ -105,6 +106,11 @@ class Table:
         """Return a table in the same style: on the right of this one, or on its own sheet."""
         top, left = (1, 1) if sheet else (self.top, self.whole.right + 2)
         return Table(sheet or self.sheet, columns, rows, top, left, header_fill=self.header_fill)
+
+
+def iso_date(serial: int) -> str:
+    """Return a date as the tables show it."""
+    return (WINDOWS_EPOCH + timedelta(serial)).date().isoformat()
 
 
 def records(

@@ -32,6 +32,7 @@ class Book:
             notes = [{"note": note} for note in draw.sample(NOTES, 3)]
             sheet = self.table.beside({"note": Column("Note")}, notes, "Notes")
             self.tables.insert(draw.choice((0, len(tables))), sheet)
+        self.names = list(dict.fromkeys(table.sheet for table in self.tables))
         self.content = stable_bytes(self._workbook().save)
 
     @cached_property
