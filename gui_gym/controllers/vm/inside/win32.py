@@ -159,7 +159,10 @@ class Desktop:
             return True
 
         callback = _windows.WINFUNCTYPE(ctypes.c_int, c_void_p, c_void_p)(note)
-        self._user.EnumChildWindows(c_void_p(parent), callback, None)
+        if parent:
+            self._user.EnumChildWindows(c_void_p(parent), callback, None)
+        else:
+            self._user.EnumWindows(callback, None)
         return found
 
     def _is_shown(self, window: int) -> bool:
