@@ -48,7 +48,7 @@ class PromptStyle(BaseModel):
             parts.append(f"Screen:\n{self._tree(turn)}")
             parts.append(f"Focused: {self._focus(turn)}")
         if self.history and turn.replies:
-            actions = [reply.action for reply in turn.replies[-self.history :]]
+            actions = [str(reply.action) for reply in turn.replies[-self.history :]]
             parts.append("\n".join(["Done so far:", *actions]))
         if observation["last_error"]:
             parts.append(f"The last action was refused: {observation['last_error']}")

@@ -55,7 +55,7 @@ class Encoder:
     """Encodes prompts for one model, whose embeddings and vision tower must stay frozen."""
 
     def __init__(self, model: Any, processor: Any) -> None:
-        self._model = model.get_base_model() if isinstance(model, PeftModel) else model
+        self._model: Any = model.get_base_model() if isinstance(model, PeftModel) else model
         self._processor = processor
         self.tokenizer = getattr(processor, "tokenizer", processor)
         # A copy that knows no added token, so that a page which spells one is read as text.

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from gui_gym.config import require_extra
+from gui_gym.envs.env import core_of
 from gui_gym.envs.task import Split
 from gui_gym.envs.wrappers import Resize, SetOfMarks
 from gui_gym.errors import ConfigError, SetupError
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from gui_gym.training.report import Summary
 
 OUTPUTS = Path("outputs")
+
+logger = logging.getLogger(__name__)
 
 
 def train(config: TrainConfig, name: str = "run") -> "Summary":
@@ -97,9 +101,12 @@ def _check_before_loading(config: TrainConfig) -> None:
                 "this config needs an NVIDIA GPU, and torch finds none. "
                 "To train on this machine, use --config cpu.yaml"
             )
-    for split in ("train", "test"):
+    for split in ("test", "train"):
         with _envs(config, split) as envs:
             envs[0].reset(seed=0)
+    templates = core_of(envs[0]).templates
+    if names := [each.name for each in templates if not each.outline().has_milestones]:
+        logger.warning("Without milestones, so paid only for success: %s", ", ".join(names))
 
 
 def _require_unused(folder: Path) -> None:
