@@ -1,6 +1,7 @@
 """The one client for OpenAI-compatible endpoints. It contacts only an address that the user set."""
 
 import base64
+import importlib
 import io
 import ipaddress
 import itertools
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,8 +108,11 @@ class ModelClient:
     A refused key or an unknown model raises `SetupError` at once.
     """
 
+    package: ClassVar[str] = "openai"
+    """The SDK. Anthropic's names its errors alike, so a subclass needs only its own `_sdk`."""
+
     def __init__(self, settings: ModelSettings) -> None:
-        require_extra("api", "openai")
+        require_extra("api", self.package)
         self.settings = settings
         self._name = f"the model {settings.model!r} at {settings.url.host}:{settings.url.port}"
         self._key = settings.key.get_secret_value().strip() if settings.key else ""
@@ -128,25 +132,23 @@ class ModelClient:
         except (AttributeError, LookupError, TypeError, ValueError):
             raise ServiceError(f"{self._name} sent something other than a completion") from None
 
-    def call(self, request: Callable[["openai.OpenAI"], T], deadline: float | None = None) -> T:
+    def call(self, request: Callable[[Any], T], deadline: float | None = None) -> T:
         """Make any request of the SDK. `deadline` is on the clock of `time.monotonic`."""
-        import openai
-
-        sdk = self._sdk
+        errors, sdk = importlib.import_module(self.package), self._sdk
         deadline = deadline or time.monotonic() + self.settings.timeout
         for attempt in itertools.count():
             pause = min(_FIRST_PAUSE * 2 ** min(attempt, 10), _LONGEST_PAUSE)
             left = max(deadline - time.monotonic(), 0.001)
             try:
                 return _within(left, request, sdk.with_options(timeout=left))
-            except openai.APIStatusError as error:
+            except errors.APIStatusError as error:
                 problem = self._explain(error)
                 pause = max(pause, _asked_pause(error.response.headers.get("retry-after", "")))
-            except (openai.APITimeoutError, TimeoutError):
+            except (errors.APITimeoutError, TimeoutError):
                 problem = "did not answer in time"
-            except openai.APIConnectionError:
+            except errors.APIConnectionError:
                 problem = "cannot be reached"
-            except (openai.APIError, ValueError):
+            except (errors.APIError, ValueError):
                 problem = "sent a garbled reply"
             if time.monotonic() + pause >= deadline:
                 break
@@ -166,7 +168,7 @@ class ModelClient:
         return problem
 
     @cached_property
-    def _sdk(self) -> "openai.OpenAI":
+    def _sdk(self) -> Any:
         import openai
 
         uses_proxy = not is_loopback(self.settings.url.host or "")
@@ -181,7 +183,7 @@ class ModelClient:
         )
 
 
-def _within(seconds: float, request: Callable[["openai.OpenAI"], T], sdk: "openai.OpenAI") -> T:
+def _within(seconds: float, request: Callable[[Any], T], sdk: Any) -> T:
     """The SDK limits each read and not their sum, so a trickling reply would never time out."""
     outcome: Future[T] = Future()
 

@@ -12,7 +12,6 @@ from rich.table import Table
 from gui_gym.agents.grounder import Grounder
 from gui_gym.agents.loading import load_agent
 from gui_gym.agents.protocol import Agent, BatchAgent
-from gui_gym.agents.yaml_files import read_mapping, validated
 from gui_gym.cli.shared import EnvArguments, console, open_in_browser, read_env_arguments
 from gui_gym.errors import ConfigError
 from gui_gym.runs import summary as summaries
@@ -22,6 +21,7 @@ from gui_gym.runs.evaluation import evaluate
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.results import write_results
 from gui_gym.runs.summary import Figures, Result, Summary
+from gui_gym.yaml_files import read_mapping, validated
 
 
 def run_evaluation(
