@@ -79,7 +79,8 @@ def fill_series(draw: Draw) -> Task:
     def by_dialog(bottom: int) -> Solution:
         cells, dialog = select(area._replace(bottom=bottom)), ("Fill Cells", "Fill Series...")
         increment = fill("textbox", "Increment", f"{step}\n")
-        return route(begin, cells, menu("Sheet", *dialog), increment)
+        by_days = press(at("radio", "Day")) if unit else route()
+        return route(begin, cells, menu("Sheet", *dialog), by_days, increment)
 
     def filled(count: int) -> Any:
         return lambda now: within(now, table.sheet, "value", area)[:count] == series[:count]
@@ -93,7 +94,7 @@ def fill_series(draw: Draw) -> Task:
             (
                 f"Fill the {title} column with a series that starts at {first} and goes up by "
                 f"{step}{unit} in each row, down to the last {table.record}.",
-                f"Give every {table.record} a {title}: {first} for the first, and {step}{unit} "
+                f"Give every {table.record} its {title}: {first} for the first, and {step}{unit} "
                 "more for each row after it.",
             )
         ),

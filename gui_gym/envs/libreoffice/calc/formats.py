@@ -1,6 +1,7 @@
 """Tasks about how cells look, and what they accept."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -99,13 +100,13 @@ def highlight_values(draw: Draw) -> Task:
     area, title = table.area("count"), table.title("count")
     limit, style = draw.choice(table.distinct("count")[1:-1]), draw.choice(list(HIGHLIGHTS))
     relation, holds = draw.choice(list(_COMPARISONS.items()))
-    nearby = (0, limit - 1, limit - 0.5, limit, limit + 0.5, limit + 1, limit * 100)
+    trials = ([0], [limit * 100], [limit + offset for offset in (-1, -0.5, 0, 0.5, 1)])
 
-    def highlights(content: Workbook, shift: int) -> bool:
-        sheet = Workbook(content.package.source).sheet(table.sheet)
+    def highlights(file: Workbook, values: Sequence[float]) -> bool:
+        sheet = Workbook(file.package.source).sheet(table.sheet)
         assert sheet is not None
         tried = {
-            table.position("count", index): float(nearby[(index + shift) % len(nearby)])
+            table.position("count", index): float(values[index % len(values)])
             for index in range(len(table.rows))
         }
         for position, value in tried.items():
@@ -139,7 +140,7 @@ def highlight_values(draw: Draw) -> Task:
             reached("rule added", every(table.sheet, "condition", area, lambda it: it == [style])),
         ],
         claims=[Claim(table.sheet, ("condition",), table.full_column("count"))],
-        in_file=lambda _, file: all(highlights(file, shift) for shift in (0, 1, 2)),
+        in_file=lambda _, file: all(highlights(file, values) for values in trials),
         slips={"wrong on the limit": by_value(other)},
     )
     return editing(draw, Book(draw, table), job)
@@ -180,7 +181,7 @@ def restrict_entries(draw: Draw) -> Task:
         )
 
     dialog = route(select(area), menu("Data", "Validity..."), rule)
-    alert = route(
+    silence = route(
         tab("Error Alert"),
         press(at("checkbox", "Show error message when invalid values are entered")),
     )
@@ -192,14 +193,14 @@ def restrict_entries(draw: Draw) -> Task:
             )
         )
         + " Other input must be refused with an error message.",
-        route=route(dialog, alert, button("OK")),
+        route=route(dialog, button("OK")),
         milestones=[
             selected("values", table.sheet, area, table.full_column(role)),
             reached("rule added", every(table.sheet, "validation", area, lambda it: it == kind)),
         ],
         claims=[Claim(table.sheet, ("validation",), table.full_column(role))],
         in_file=rejects_the_rest,
-        slips={"nothing refused": route(dialog, button("OK"))},
+        slips={"nothing refused": route(dialog, silence, button("OK"))},
     )
     return editing(draw, Book(draw, table), job)
 

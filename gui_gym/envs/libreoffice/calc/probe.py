@@ -169,8 +169,16 @@ def _results(copy: Any) -> dict[str, Any]:
     return {
         name: [_trial(sheets, sheet, cells, inputs) for inputs in trials]
         for name, (sheet, cells, trials) in TRIALS.items()
-        if all(map(sheets.hasByName, [sheet, *(each[0] for each in trials[0])]))
+        if sheets.hasByName(sheet) and all(_takes_data(sheets, *each[:2]) for each in trials[0])
     }
+
+
+def _takes_data(sheets: Any, name: str, area: str) -> bool:
+    """A sheet may be gone, and LibreOffice refuses to overwrite a part of an array formula."""
+    if not sheets.hasByName(name):
+        return False
+    texts = sheets.getByName(name).getCellRangeByName(area).getFormulaArray()
+    return not any(_is_formula(text) for (text,) in texts)
 
 
 def _trial(sheets: Any, sheet: str, cells: str, inputs: Any) -> list[Any]:
