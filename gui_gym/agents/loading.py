@@ -38,9 +38,10 @@ def load_agent(name: str | Path) -> Agent | BatchAgent:
 
 
 def _make(kind: str, settings: dict[str, Any], source: object) -> Agent | BatchAgent:
-    if kind not in BUILT_IN and ":" not in kind:
+    reference = BUILT_IN.get(kind.lower(), kind)
+    if ":" not in reference:
         raise ConfigError(unknown("agent", kind, [*BUILT_IN, "FILE.yaml", "module:Class"]))
-    maker = load_object(BUILT_IN.get(kind, kind))
+    maker = load_object(reference)
     agent: Agent | BatchAgent
     if isinstance(maker, type) and issubclass(maker, BaseModel):
         agent = validated(maker, settings, source)  # type: ignore[assignment]

@@ -1,27 +1,24 @@
 """The settings of a training run, from a YAML file and the command line. Imports no torch."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, get_origin
 
-import yaml
-from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from gui_gym.agents.prompt import PromptStyle
 from gui_gym.agents.syntax import Syntax
 from gui_gym.config import unknown
 from gui_gym.envs.registry import matching_ids
 from gui_gym.errors import ConfigError
+from gui_gym.yaml_files import Section, parse_yaml, read_mapping, validated
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 _SET_BY = {"split": "the trainer", "observe": "screenshot", "max_steps": "max_episode_steps"}
 
 
-class TrainConfig(PromptStyle, Syntax):
+class TrainConfig(Section, PromptStyle, Syntax):
     """Every key of a training config. docs/training.md explains them."""
-
-    model_config = ConfigDict(allow_inf_nan=False)
 
     model: str
     processor_args: dict[str, Any] = Field(default_factory=dict)
@@ -76,23 +73,13 @@ class TrainConfig(PromptStyle, Syntax):
 
 def load_config(name: str | Path, overrides: Mapping[str, Any] | None = None) -> TrainConfig:
     """Read a YAML file, or a shipped one by its bare name. `a.b` overrides one entry of `a`."""
-    values = _read(_locate(Path(name)))
+    values = read_mapping(_locate(Path(name)))
     for key, value in (overrides or {}).items():
         outer, dot, inner = key.partition(".")
         section = values.get(outer)
         others = section if isinstance(section, dict) else {}
         values[outer] = {**others, inner: value} if dot else value
-    for key in values:
-        if key not in TrainConfig.model_fields:
-            raise ConfigError(f"{name}: {unknown('key', key, TrainConfig.model_fields)}")
-    try:
-        return TrainConfig.model_validate(values)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        message = problem["msg"].removeprefix("Value error, ")
-        if problem["loc"] and problem["type"] not in ("missing", "value_error"):
-            message += f", got {problem['input']!r:.80}"
-        raise ConfigError(": ".join(map(str, [name, *problem["loc"][:1], message]))) from None
+    return validated(TrainConfig, values, name)
 
 
 def read_overrides(words: Sequence[str]) -> dict[str, Any]:
@@ -109,7 +96,7 @@ def read_overrides(words: Sequence[str]) -> dict[str, Any]:
         kind = field.annotation if (field := TrainConfig.model_fields.get(key)) else None
         if get_origin(kind) is tuple and not text.startswith("["):
             text = f"[{text}]"
-        overrides[key] = text if kind in (str, Path | None) else _parse(text, option)
+        overrides[key] = text if kind in (str, Path | None) else parse_yaml(text, option)
     return overrides
 
 
@@ -122,30 +109,3 @@ def _locate(path: Path) -> Path:
     if found := shipped.get(path.name) or shipped.get(f"{path.name}.yaml"):
         return found
     raise ConfigError(unknown("config", path.name, shipped))
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        values = _parse(path.read_bytes(), path)
-    except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    if not isinstance(values, dict):
-        raise ConfigError(f"{path} must hold `key: value` lines, as {CONFIGS / 'cpu.yaml'} does")
-    return values
-
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, of which YAML would silently keep the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        for key, number in Counter(str(key.value) for key, _ in node.value).items():
-            if number > 1:
-                raise yaml.YAMLError(f"{key} is given twice")
-        return super().construct_mapping(node, deep)
-
-
-def _parse(text: str | bytes, source: object) -> Any:
-    try:
-        return yaml.load(text, _Loader)
-    except yaml.YAMLError as error:
-        raise ConfigError(f"{source} is not valid YAML: {error}") from None

@@ -27,7 +27,7 @@ def loaded(text, encoding="utf-8"):
 
 
 def test_names_classes_and_files_make_agents(monkeypatch):
-    assert load_agent("solution").description == {"agent": "solution"}
+    assert load_agent("Solution").description == {"agent": "solution"}
     assert load_agent(MINE).description["answer"] == "none"
     assert loaded(f"agent: {MINE}\nanswer: 3").description["answer"] == 3
     monkeypatch.setenv("GUI_GYM_API_URL", "http://127.0.0.1:9/v1")
