@@ -5,23 +5,15 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Generic, Protocol, Self, TypeVar
+from typing import Annotated, Generic, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
 import filelock
-import yaml
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from gui_gym.config import unknown
 from gui_gym.errors import ConfigError, SetupError
 from gui_gym.settings import Settings
+from gui_gym.yaml_files import Section, read_mapping, validated
 
 MAX_FILE_BYTES = 2**20
 _LOOPBACK_NAMES = ("localhost", "::1")
@@ -34,21 +26,10 @@ def _server_url(url: str) -> str:
     return parts.geturl().rstrip("/")
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _check_keys(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            raise ValueError(f"expected the keys {', '.join(cls.model_fields)}")
-        for key in given.keys() - cls.model_fields.keys():
-            raise ValueError(unknown("key", key, cls.model_fields))
-        return {key: value for key, value in given.items() if value not in (None, "")}
-
-
-class Vm(_Section):
+class Vm(Section):
     """How to reach one VM, and how to restore it. The fields are those of `Settings`."""
+
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
 
     url: Annotated[str, AfterValidator(_server_url)]
     qmp: str | None = None
@@ -76,7 +57,7 @@ class Vm(_Section):
         return f"{host}:{parts.port}{parts.path}"
 
 
-class Machines(_Section):
+class Machines(Section):
     """What a machines file lists."""
 
     vms: tuple[Vm, ...] = ()
@@ -92,19 +73,6 @@ class Machines(_Section):
         return self
 
 
-class _StrictLoader(yaml.SafeLoader):
-    """Refuses a repeated key, which would silently drop a machine."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                problem = f"the key {key.value!r} is there twice; begin each machine with '- '"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
 def load_machines(settings: Settings) -> Machines:
     """Return the machines that the settings name: those of the file, or the one at `url`."""
     own = settings.model_dump(include=set(Vm.model_fields), exclude_none=True)
@@ -113,26 +81,12 @@ def load_machines(settings: Settings) -> Machines:
         raise ConfigError(
             f"both machines and {key} (GUI_GYM_{key.upper()}) are set; move {key} into the file"
         )
-    try:
-        if settings.machines:
-            return Machines.model_validate(_read_yaml(settings.machines.expanduser()))
-        return Machines.model_validate({"vms": [own] if settings.url else []})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        place = [f"entry {n + 1}" if isinstance(n, int) else n for n in problem["loc"]]
-        place = [str(settings.machines), *place] if settings.machines else place[2:]
-        message = problem["msg"].removeprefix("Value error, ")
-        raise ConfigError(": ".join([*place, message])) from None
-
-
-def _read_yaml(path: Path) -> Any:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ConfigError(f"{path}: a machines file may have at most {MAX_FILE_BYTES} bytes")
-        with path.open("rb") as file:
-            return yaml.load(file, _StrictLoader)
-    except (OSError, yaml.YAMLError, RecursionError) as error:
-        raise ConfigError(f"cannot read the machines file {path}: {error}") from None
+    if not settings.machines:
+        return Machines(vms=(validated(Vm, own, "the VM"),) if settings.url else ())
+    path = settings.machines.expanduser()
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise ConfigError(f"{path}: a machines file may have at most {MAX_FILE_BYTES} bytes")
+    return validated(Machines, read_mapping(path), path)
 
 
 class Machine(Protocol):

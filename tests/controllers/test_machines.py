@@ -48,11 +48,11 @@ def test_a_file_reads_the_same_however_it_was_saved(load, encoding, line_end):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "expected the keys vms"),
-        ("- url: a:1", "expected the keys vms"),
+        ("", "must hold `key: value` lines"),
+        ("- url: a:1", "must hold `key: value` lines"),
         ("VMs: []", "unknown key 'VMs'; did you mean 'vms'"),
-        ("vms: [{url: 'a:1'}, {url: 'b:1', reset: x}]", "entry 2: unknown key 'reset'"),
-        ("vms: [{qmp: 'a:1'}]", "entry 1: url: Field required"),
+        ("vms: [{url: 'a:1'}, {url: 'b:1', reset: x}]", "vms: 1: unknown key 'reset'"),
+        ("vms: [{qmp: 'a:1'}]", "vms: 0: url: Field required"),
         ("vms: [{url: 5000}]", "host and port"),
         ("vms: [{url: 'ssh://a:22'}]", "host and port"),
         ("vms: [{url: 'a:99999'}]", "out of range"),
@@ -61,9 +61,9 @@ def test_a_file_reads_the_same_however_it_was_saved(load, encoding, line_end):
         ("vms: [{url: 'a:1', qmp: q, reset_command: c}]", "not both"),
         ("vms: [{url: 'a:1', snapshot: s}]", "needs qmp"),
         ('vms: [{url: "a:1", qmp: q, snapshot: "a\\nquit"}]', "snapshot: String should match"),
-        ("vms:\n  - url: a:1\n    url: a:2", "'url' is there twice"),
+        ("vms:\n  - url: a:1\n    url: a:2", "url is given twice"),
         ("vms:\n\t- url: a:1", "line 2"),
-        pytest.param("[" * 5000, "cannot read", id="deep"),
+        pytest.param("[" * 5000, "not valid YAML", id="deep"),
         pytest.param("#" * (MAX_FILE_BYTES + 1), "at most", id="huge"),
     ],
 )

@@ -32,6 +32,15 @@ def test_an_episode_does_not_make_the_next_pass(make, serve):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("task", TASKS[1:])
+def test_each_solution_passes(make, serve, task):
+    played = Played(make(ID, task=task, url=serve().url))
+    for action in played.env.unwrapped.solution():
+        played.do(action)
+    assert played.info["success"]
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("task", TASKS)
 def test_each_task_is_proved(make, serve, task):
     env = make(ID, url=serve().url)
