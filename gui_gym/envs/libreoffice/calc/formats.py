@@ -1,7 +1,8 @@
 """Tasks about how cells look, and what they accept."""
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -27,10 +28,10 @@ _NUMBER_FORMATS = {
     "total": ("with a thousands separator and no decimals, like 1,250", "#,##0", "#,#*0"),
 }
 _COMPARISONS = {
-    "greater than": lambda value, limit: value > limit,
-    "less than": lambda value, limit: value < limit,
-    "greater than or equal to": lambda value, limit: value >= limit,
-    "less than or equal to": lambda value, limit: value <= limit,
+    "greater than": operator.gt,
+    "less than": operator.lt,
+    "greater than or equal to": operator.ge,
+    "less than or equal to": operator.le,
 }
 
 
@@ -121,8 +122,8 @@ def highlight_values(draw: Draw) -> Task:
         return route(select(area), dialog, *condition, choose("Apply Style", style), button("OK"))
 
     def by_value(relation: str) -> Solution:
-        operator = choose("Conditions", f"is {relation}")
-        return add_rule(operator, fill("textbox", "Conditions", str(limit)))
+        comparison = choose("Conditions", f"is {relation}")
+        return add_rule(comparison, fill("textbox", "Conditions", str(limit)))
 
     other = relation.removesuffix(" or equal to") if "or" in relation else f"{relation} or equal to"
     job = Job(
@@ -161,7 +162,7 @@ def restrict_entries(draw: Draw) -> Task:
             Type(text=f"\t{low}\t{high}"),
         )
 
-        def allows(found: DataValidation, _: Workbook) -> bool:
+        def allows(found: DataValidation, file: Workbook) -> bool:
             bounds = (found.operator or "between", found.formula1, found.formula2)
             return bounds == ("between", str(low), str(high))
     else:
@@ -205,7 +206,7 @@ def restrict_entries(draw: Draw) -> Task:
     return editing(draw, Book(draw, table), job)
 
 
-def _listed(source: str, file: Workbook, own_sheet: str) -> set[object]:
+def _listed(source: str, file: Workbook, own_sheet: str) -> Set[object]:
     """Return the entries of a list that is written out, or is a fixed range."""
     if source.startswith('"'):
         return {entry.strip() for entry in source.strip('"').split(",")} - {""}
