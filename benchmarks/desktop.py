@@ -110,7 +110,7 @@ def peer_step(session, address, action):
     done = session.post(f"{address}/execute", json={"command": ["python", "-c", code]}, timeout=90)
     picture = session.get(f"{address}/screenshot", timeout=90)
     tree = session.get(f"{address}/accessibility", timeout=90)
-    if done.json().get("returncode") != 0 or not picture.ok or "Column 0" not in tree.text:
+    if done.json().get("returncode") != 0 or not picture.ok or "Item 9" not in tree.text:
         raise SystemExit(f"the peer failed, or does not show the document: {done.text}")
 
 
