@@ -1,5 +1,6 @@
 """We stand in for the accessibility bus, so a program talks to us with no daemon between."""
 
+import functools
 import itertools
 import select
 import socket
@@ -89,9 +90,16 @@ class Bus:
 
 
 def _serialise(serial: int, call: Call) -> bytes:
+    message = _message(call)
+    return message[:8] + serial.to_bytes(4, "little") + message[12:]
+
+
+@functools.lru_cache(maxsize=4096)
+def _message(call: Call) -> bytes:
+    """Each look makes much the same calls as the last, and only their serial numbers differ."""
     path, interface, *method = call
     message = jeepney.new_method_call(jeepney.DBusAddress(path, _NAME, interface), *method)
-    return bytes(message.serialise(serial))
+    return bytes(message.serialise(1))
 
 
 def _is_readable(connection: socket.socket) -> bool:

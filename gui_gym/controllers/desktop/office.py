@@ -61,6 +61,7 @@ class Office:
             **dict.fromkeys(("NO_AT_BRIDGE", "PYTHONNOUSERSITE", "PYTHONSAFEPATH"), "1"),
             "DISABLE_EXTENSION_SYNCHRONIZATION": "1",
             "SAL_USE_VCLPLUGIN": "gtk3",
+            "SAL_RAND_REPEATABLE": "1",
             "FAKETIME": clock.reading,  # Until guest/job.py maps the clock in its place.
             "PYTHONPATH": fixed,
             "LD_ORIGIN_PATH": f"{OFFICE}/program",  # The loader has no /proc to tell it.

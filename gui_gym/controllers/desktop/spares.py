@@ -1,6 +1,7 @@
 """Desktops that open in the background, for resets that were announced."""
 
 import os
+import shutil
 import threading
 
 from gui_gym.controllers.desktop.application import Application
@@ -46,13 +47,18 @@ class Spare:
 
     def await_opening(self) -> bool:
         """Wait until it has opened or failed, and say whether it opened."""
-        self._opening.join()
+        try:
+            self._opening.join()
+        except KeyboardInterrupt:
+            self.abandon()
+            raise
         return self._has_opened
 
     def abandon(self) -> Desktop:
         """Cut its opening short, and hand the desktop over to be closed."""
         self.desktop.sandbox.close()
         self._opening.join()
+        shutil.rmtree(self.desktop.sandbox.folder, ignore_errors=True)  # It may have written on.
         return self.desktop
 
     def _open(self) -> None:

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from gui_gym.actions import Key, Type
-from gui_gym.controllers.desktop import Application, programs
+from gui_gym.controllers.desktop import Application, controller, programs
 from gui_gym.errors import BackendError, SetupError, TaskError
 from tests.controllers.desktop.desktops import (
     calc,
@@ -57,8 +57,10 @@ def test_an_empty_home_shows_a_document_and_no_welcome(launch, name):
     assert application.info["backend"] == "libreoffice"
 
 
-def test_the_editor_says_that_it_is_a_stand_in(launch):
-    assert "stand-in" in launch(notepad()).info["backend"]
+def test_the_editor_says_once_that_it_is_a_stand_in(launch, caplog):
+    controller._announce_stand_in.cache_clear()
+    assert "stand-in" in launch(notepad()).reset().info["backend"]
+    assert caplog.text.count("not WAA scores") == 1
 
 
 def test_a_missing_program_is_named_at_once_with_the_fix(launch, monkeypatch):

@@ -100,7 +100,7 @@ def test_observations_are_those_of_a_real_time_clock(launch, count, episode):
 
 
 def test_a_replay_is_identical_whatever_the_thinking_time(launch):
-    now = Type(text='=TEXT(NOW();"YYYY-MM-DD HH:MM:SS.00")\n')
+    now = Type(text='=TEXT(NOW();"YYYY-MM-DD HH:MM:SS.00")\t=RAND()\n')
     actions = [
         now,
         Click(name="A1"),

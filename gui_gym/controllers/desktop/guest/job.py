@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 uno, unohelper = map(importlib.import_module, ("uno", "unohelper"))
-widgets = importlib.import_module("guest.widgets")
+atk, widgets = map(importlib.import_module, ("guest.atk", "guest.widgets"))
 
 _LINE = 3
 _G_IO_IN = 1
@@ -30,7 +30,7 @@ def _map_clock() -> None:
 
 def _next_timer() -> int:
     """Return the milliseconds until the main loop has something to do, or -1 if it never will."""
-    glib, priority, timeout = widgets.GTK, ctypes.c_int(), ctypes.c_int()
+    glib, priority, timeout = atk.GTK, ctypes.c_int(), ctypes.c_int()
     glib.g_main_context_default.restype = ctypes.c_void_p
     context = ctypes.c_void_p(glib.g_main_context_default())
     glib.g_main_context_prepare(context, ctypes.byref(priority))
@@ -48,7 +48,7 @@ class _Server:
         self._watch = _Watch(self._answer)
         os.set_inheritable(_LINE, False)
         _map_clock()
-        widgets.GTK.g_unix_fd_add(_LINE, _G_IO_IN, self._watch, None)
+        atk.GTK.g_unix_fd_add(_LINE, _G_IO_IN, self._watch, None)
 
     def _answer(self, *_: object) -> bool:
         if not (line := self._requests.readline()):

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from . import atk, cells
-from .atk import GTK as GTK
 from .roles import FIELDS, MOST_CHARACTERS, MOST_CHILDREN, STATES, TEXTS
 
 _SHOWING, _SENSITIVE, _ENABLED = map(atk.state_named, (b"showing", b"sensitive", b"enabled"))
