@@ -80,7 +80,7 @@ def _typing(text: str) -> Iterator[Event]:
     for match in re.finditer(r"[^\n\t]+|[\n\t]", text):
         part = match[0]
         if 0 < match.start() == first_enter:
-            yield from (_CATCH_UP, _BEFORE_ENTER)
+            yield from (_CATCH_UP, _BEFORE_ENTER, _CATCH_UP)
         if part in _TYPED_KEYS:
             yield from (*_chord(_TYPED_KEYS[part]), _CATCH_UP)
         else:

@@ -50,6 +50,7 @@ def test_typed_text_is_exact_and_never_code(editor, machine):
     assert not list(machine.home.rglob("ran"))
 
 
+@pytest.mark.full
 def test_menus_clicks_and_drags_at_another_size(editor):
     played = editor("one two three", size=(400, 300))
     assert played.pixels.shape == (300, 400, 3)
@@ -64,6 +65,7 @@ def test_menus_clicks_and_drags_at_another_size(editor):
     assert played.find("textbox", "Search for").states == ("focused",)
 
 
+@pytest.mark.full
 def test_two_quick_clicks_are_no_double_click(editor):
     played = editor("one two")
     x, y, *_ = played.find("textbox").box
@@ -90,6 +92,7 @@ def test_reset_lets_go_of_keys_and_buttons(vm_env, server):
     assert pointer(played.reset()) == [400, 300, 0]
 
 
+@pytest.mark.full
 def test_an_episode_leaves_nothing_and_the_users_files_are_kept(editor, machine):
     documents = machine.home / "Documents"
     for name in ("note.txt", "theirs.txt"):

@@ -6,6 +6,7 @@ import threading
 import flask
 import pytest
 
+from gui_gym.actions import Move
 from gui_gym.controllers.vm import VmStart, count_vms
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import load_settings
@@ -77,27 +78,34 @@ def cut_short(real):
     return flask.Response(iter([reply.data[:-9]]), headers=length)
 
 
-@pytest.mark.parametrize(
-    ("route", "fault"),
-    [
-        ("/execute", lambda _: "<html>Debugger</html>"),
-        ("/execute", lambda _: {"status": "success", "output": "", "error": "", "returncode": 1}),
-        ("/execute", lambda _: {"status": "success", "output": '{"1": 1}', "returncode": 0}),
-        ("/execute", lambda _: flask.redirect("/elsewhere", 307)),
-        ("/screenshot", lambda _: b""),
-        ("/screenshot", lambda real: real().data[:-200]),
-        ("/screenshot", cut_short),
-        ("/accessibility", lambda _: {"AT": None}),
-        ("/accessibility", lambda _: {"AT": "<desktop-frame><frame"}),
-        ("/accessibility", lambda _: {"AT": "<html/>"}),
-        ("/accessibility", lambda _: ({"status": "error", "message": "COMError"}, 500)),
-    ],
-)
-def test_a_garbled_reply_is_a_backend_error(vm_env, server, route, fault):
-    played = Played(vm_env(url=server.url))
-    server.faults[route] = [fault] * 3
-    with pytest.raises(BackendError):
-        played.do("move(x=1, y=1)")
+GARBLINGS = [
+    ("/execute", lambda _: "<html>Debugger</html>"),
+    ("/execute", lambda _: {"status": "success", "output": "", "error": "", "returncode": 1}),
+    ("/execute", lambda _: {"status": "success", "output": '{"1": 1}', "returncode": 0}),
+    ("/execute", lambda _: flask.redirect("/elsewhere", 307)),
+    ("/screenshot", lambda _: b""),
+    ("/screenshot", lambda real: real().data[:-200]),
+    ("/screenshot", cut_short),
+    ("/accessibility", lambda _: {"AT": None}),
+    ("/accessibility", lambda _: {"AT": "<desktop-frame><frame"}),
+    ("/accessibility", lambda _: {"AT": "<html/>"}),
+    ("/accessibility", lambda _: ({"status": "error", "message": "COMError"}, 500)),
+]
+
+
+def test_a_garbled_reply_is_a_backend_error(vm_env, server):
+    controller = Played(vm_env(url=server.url)).env.unwrapped.state.controller
+
+    def step():
+        controller.perform(Move(x=1, y=1))
+        controller.observe(screenshot=True, tree=True)
+
+    for route, fault in GARBLINGS:
+        server.faults[route] = [fault] * 3
+        with pytest.raises(BackendError):
+            step()
+        server.faults.clear()
+    step()
 
 
 def test_a_look_is_tried_again_but_an_action_never(vm_env, server):

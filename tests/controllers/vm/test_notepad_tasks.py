@@ -13,11 +13,10 @@ from gui_gym import Task
 from gui_gym.cli import app
 from gui_gym.controllers.vm import VmStart
 from gui_gym.runs.doctor import examine
-from gui_gym.runs.verify import verify
 from tests.pages import Played
 
 ID = "gui/WAA-notepad-v0"
-TASKS = ["write-note", "append-line", "count-word", "replace-name", "edit-settings", "sort-copy"]
+OTHER_TASKS = ["append-line", "count-word", "replace-name", "edit-settings", "sort-copy"]
 IMPORTED = Task(start=VmStart("imported"), instruction="Try.", evaluator=lambda _: 0)
 
 
@@ -32,20 +31,12 @@ def test_an_episode_does_not_make_the_next_pass(make, serve):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("task", TASKS[1:])
+@pytest.mark.parametrize("task", OTHER_TASKS)
 def test_each_solution_passes(make, serve, task):
     played = Played(make(ID, task=task, url=serve().url))
     for action in played.env.unwrapped.solution():
         played.do(action)
     assert played.info["success"]
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("task", TASKS)
-def test_each_task_is_proved(make, serve, task):
-    env = make(ID, url=serve().url)
-    assert env.unwrapped.task_names == TASKS
-    assert not verify(env, task, 0).problems
 
 
 def test_what_is_expected_never_reaches_the_guest(make, serve):

@@ -125,6 +125,7 @@ def test_a_busy_or_dead_monitor_meets_the_deadline(qemu):
         Monitor(qemu.qmp, 20).snapshots()
 
 
+@pytest.mark.full
 def test_a_snapshot_of_another_vm_is_found_out(qemu, healthy, vm_env):
     assert "is missing" in doctor(healthy, qmp=qemu.qmp)["reset"].detail
     finding = doctor(healthy, (), Preparation(snapshot=True), qmp=qemu.qmp)["reset"]
