@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-full lint
+.PHONY: setup demo test-setup test test-full lint
 
 setup: .venv/installed
 	$(BIN)/gui-gym setup
@@ -14,10 +14,13 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/python training/train_grpo.py --config cpu.yaml
 
-test: setup
+test-setup: setup
+	$(BIN)/python tests/programs.py
+
+test: test-setup
 	$(BIN)/pytest
 
-test-full: setup
+test-full: test-setup
 	$(BIN)/pytest --full
 
 lint: .venv/installed

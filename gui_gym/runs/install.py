@@ -33,10 +33,10 @@ def install_web() -> None:
     """Install Chromium's headless shell, and fonts."""
     family = _linux_family()
     if "ubuntu" in family:
-        _apt_install(_FONTS)
+        apt_install(_FONTS)
         _download_browser()
     elif "debian" in family:
-        _apt_install(["chromium-headless-shell", "chromium-sandbox", *_FONTS])
+        apt_install(["chromium-headless-shell", "chromium-sandbox", *_FONTS])
     else:
         try:
             find_browser(load_settings())
@@ -54,7 +54,7 @@ def install_desktop() -> None:
             "The local desktop needs Linux, and its equivalents of these Debian packages: "
             + " ".join(DESKTOP_PACKAGES)
         )
-    _apt_install(DESKTOP_PACKAGES)
+    apt_install(DESKTOP_PACKAGES)
 
 
 INSTALLERS: dict[str, Callable[[], None]] = {"web": install_web, "desktop": install_desktop}
@@ -68,7 +68,8 @@ def _linux_family() -> list[str]:
     return [release["ID"], *release.get("ID_LIKE", "").split()]
 
 
-def _apt_install(packages: Sequence[str]) -> None:
+def apt_install(packages: Sequence[str]) -> None:
+    """Install those of these Debian packages that are missing."""
     query = ["dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *packages]
     known = subprocess.run(query, capture_output=True, text=True, check=False).stdout.splitlines()
     if missing := [package for package in packages if f"{package} installed" not in known]:

@@ -6,18 +6,18 @@ from typing import Any, Literal, Self, get_origin
 
 from pydantic import Field, field_validator, model_validator
 
-from gui_gym.agents.prompt import PromptStyle
+from gui_gym.agents.sight import Sight
 from gui_gym.agents.syntax import Syntax
 from gui_gym.config import unknown
 from gui_gym.envs.registry import matching_ids
 from gui_gym.errors import ConfigError
-from gui_gym.yaml_files import Section, parse_yaml, read_mapping, validated
+from gui_gym.yaml_files import parse_yaml, read_mapping, validated
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 _SET_BY = {"split": "the trainer", "observe": "screenshot", "max_steps": "max_episode_steps"}
 
 
-class TrainConfig(Section, PromptStyle, Syntax):
+class TrainConfig(Sight, Syntax):
     """Every key of a training config. docs/training.md explains them."""
 
     model: str
@@ -31,8 +31,6 @@ class TrainConfig(Section, PromptStyle, Syntax):
 
     env: str
     env_args: dict[str, Any] = Field(default_factory=dict)
-    resize: tuple[int, int] | None = None
-    set_of_marks: bool = False
     max_episode_steps: int | None = Field(None, ge=1)
     num_envs: int = Field(16, ge=1)
     max_unscored: float = Field(0.2, ge=0, lt=1)

@@ -17,7 +17,6 @@ from rich.progress import MofNCompleteColumn, Progress
 from gui_gym.config import require_extra
 from gui_gym.envs.env import core_of
 from gui_gym.envs.task import Split
-from gui_gym.envs.wrappers import Resize, SetOfMarks
 from gui_gym.errors import ConfigError, SetupError
 from gui_gym.runs.capacity import usable_envs
 from gui_gym.runs.rollout import Job, play
@@ -84,9 +83,7 @@ def make_env(config: TrainConfig, split: Split) -> gym.Env[Any, Any]:
         observe=("screenshot", "a11y") if config.screenshot else "a11y",
         **config.env_args,
     )
-    if config.resize:
-        env = Resize(env, config.resize)
-    return SetOfMarks(env) if config.set_of_marks else env
+    return config.wrap(env)
 
 
 def _check_before_loading(config: TrainConfig) -> None:

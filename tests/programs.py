@@ -1,0 +1,16 @@
+"""Installs the system programs that only the tests need. `make test` runs it."""
+
+import shutil
+
+from gui_gym.runs.install import apt_install
+
+PACKAGES = (
+    *("qemu-system-x86", "qemu-utils"),  # Snapshots.
+    *("dbus-daemon", "at-spi2-core", "python3-pyatspi"),  # The tree of the stand-in for a VM.
+)
+
+if __name__ == "__main__":
+    if shutil.which("apt-get"):
+        apt_install(PACKAGES)
+    else:
+        print("Some tests need this system's equivalents of:", *PACKAGES)
