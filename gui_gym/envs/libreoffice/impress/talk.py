@@ -58,7 +58,9 @@ class Talk:
         """Put a slide in another place, or in none."""
         order = self.deck.element.sldIdLst
         order.remove(entry := order[self.number(slide) - 1])
-        if number is not None:
+        if number is None:
+            self.deck.part.drop_rel(entry.rId)
+        else:
             order.insert(number - 1, entry)
 
     def task(self, *edits: Callable[["Talk"], Edit]) -> Task:
