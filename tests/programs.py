@@ -1,5 +1,6 @@
 """Installs the system programs that only the tests need. `make test` runs it."""
 
+import platform
 import shutil
 
 from gui_gym.runs.install import apt_install
@@ -11,6 +12,8 @@ PACKAGES = (
 
 if __name__ == "__main__":
     if shutil.which("apt-get"):
-        apt_install(PACKAGES)
+        # Ubuntu has ordinary Chromium only as a snap, and the tests that need it then skip.
+        is_debian = platform.freedesktop_os_release()["ID"] == "debian"
+        apt_install([*PACKAGES, "chromium"] if is_debian else PACKAGES)
     else:
         print("Some tests need this system's equivalents of:", *PACKAGES)
