@@ -10,6 +10,9 @@ from gui_gym.errors import ActionError
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL_BUTTONS = {"up": 4, "down": 5, "left": 6, "right": 7}
 _DRAG_MOVES = 5
+_DRAG_PAUSES = (250,) * 4
+"""Enough to show each passing selection. The status bar keeps the width of those that it showed."""
+
 _BEFORE_ENTER_MILLISECONDS = 250
 """A file dialog enables its Save button only 150 ms after a name is typed."""
 
@@ -114,7 +117,7 @@ class Hands:
         yield 100
         for share in (move / _DRAG_MOVES for move in range(1, _DRAG_MOVES + 1)):
             self._move(x + (int(action.to_x) - x) * share, y + (int(action.to_y) - y) * share)
-            yield 100
+            yield from _DRAG_PAUSES
         self._server.fake_input(x11.BUTTON_RELEASE, _BUTTONS["left"])
 
     def _type(self, text: str) -> Pauses:

@@ -62,6 +62,8 @@ _SETTINGS: dict[str, Any] = {
         "!HandlerSet": {f"-com.sun.star.comp.{name}": {} for name in _LINKS_THAT_RUN_CODE}
     },
     "Office.Recovery": {"RecoveryInfo": _off("Enabled"), "AutoSave": _off("Enabled")},
+    # A page's shadow gets darker each time that Writer paints over it.
+    "Office.UI": {"ColorScheme": {"ColorSchemes": {"+LibreOffice": {"Shadow": _off("IsVisible")}}}},
     "Office.UI.Infobar": {
         "Enabled": _off("Donate", "GetInvolved", "WhatsNew", "HyphenationMissing")
     },
