@@ -15,7 +15,7 @@ import numpy as np
 
 from gui_gym import actions
 from gui_gym.controllers.browser import runtime
-from gui_gym.controllers.browser.devtools import Command
+from gui_gym.controllers.browser.devtools import Command, Message
 from gui_gym.controllers.browser.dialog import Dialog
 from gui_gym.controllers.browser.input import Hands
 from gui_gym.controllers.browser.sites import Folder, Site, origin_of
@@ -201,12 +201,14 @@ class BrowserController:
                 old.close()
         self._install(runtime=runtime.runtime_script())
 
-    def _install(self, **scripts: Command) -> None:
-        """Replace scripts that new documents run."""
+    def _install(self, *then: Command, **scripts: Command) -> list[Message]:
+        """Replace scripts that new documents run, and return the results of the commands `then`."""
         removal = "Page.removeScriptToEvaluateOnNewDocument"
         stale = [(removal, {"identifier": self._scripts[k]}) for k in scripts if k in self._scripts]
-        added = self.tab.run(*stale, *scripts.values())[len(stale) :]
-        self._scripts.update(zip(scripts, (each["identifier"] for each in added), strict=True))
+        results = self.tab.run(*stale, *scripts.values(), *then)[len(stale) :]
+        added = (each["identifier"] for each in results[: len(scripts)])
+        self._scripts.update(zip(scripts, added, strict=True))
+        return results[len(scripts) :]
 
     def _carry_script(self) -> Command:
         return runtime.carry_script(
@@ -217,12 +219,13 @@ class BrowserController:
 
     def _load(self, page: Page) -> None:
         self._hands.leave()
-        self._install(
-            carry=self._carry_script(), episode=runtime.episode_script(page.script, page.probe)
-        )
         if "#" in page.url:  # Otherwise the document that is showing would only scroll.
             self.tab.run(("Page.navigate", {"url": "about:blank"}))
-        [navigation] = self.tab.run(("Page.navigate", {"url": page.url}))
+        [navigation] = self._install(
+            ("Page.navigate", {"url": page.url}),
+            carry=self._carry_script(),
+            episode=runtime.episode_script(page.script, page.probe),
+        )
         if error := navigation.get("errorText"):
             raise SetupError(
                 f"{page.url} could not be opened ({error}). Check that its server is running, "

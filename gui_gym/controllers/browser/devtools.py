@@ -22,7 +22,7 @@ Message = dict[str, Any]
 Command = tuple[str, dict[str, Any]]
 Inbox = deque[Message]
 
-_READ_SIZE = 1 << 20
+_READ_SIZE = 1 << 16
 
 
 class CommandError(BackendError):

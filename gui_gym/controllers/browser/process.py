@@ -103,7 +103,9 @@ class Browser:
         # A requested frame ignores a scale that is only emulated.
         flags += [f"--force-device-scale-factor={scale}"]
         flags += _FRAMES_ON_REQUEST if self.frames_on_request else ()
-        flags += ["--no-sandbox"] if os.geteuid() == 0 or settings.isolation == "none" else []
+        if os.geteuid() == 0 or settings.isolation == "none":
+            # With no sandbox around it, a process of its own only slows the compositor down.
+            flags += ["--no-sandbox", "--in-process-gpu"]
         self.process = subprocess.Popen(
             ["/bin/sh", "-c", _LAUNCH, "gui-gym", self._folder, program, *flags],
             stdin=subprocess.PIPE,

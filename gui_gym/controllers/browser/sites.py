@@ -1,5 +1,6 @@
 """Sites that Python serves to the browser directly, with no socket, and origins."""
 
+import functools
 import mimetypes
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -54,6 +55,7 @@ class Folder:
         return Response(body, 200, f"{content_type}; charset=utf-8", {"Cache-Control": cache})
 
 
+@functools.lru_cache
 def origin_of(url: str) -> str | None:
     """Return an http or https address's `scheme://host:port`, or `None` for any other text."""
     try:

@@ -69,7 +69,7 @@ class Tab:
             ("Runtime.addBinding", {"name": "__guiGymReport"}),
             ("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
             ("Fetch.enable", {}),
-            ("Performance.enable", {"timeDomain": "threadTicks"}),
+            ("Performance.enable", {}),
             # An overlay makes the page take pointer moves at once, not at its next frame.
             ("DOM.enable", {}),
             ("Overlay.enable", {}),

@@ -1,5 +1,6 @@
 """A MiniWoB++ page as a task, scored on its raw reward."""
 
+import functools
 import importlib.util
 import json
 from dataclasses import replace
@@ -67,6 +68,7 @@ def _raw_reward(state: State) -> float:
     return round(float(state.app["reward"] or 0), 9)
 
 
+@functools.cache
 def _pages_folder() -> Path:
     """Locate the wheel's files without importing it, which would import Selenium."""
     require_extra("miniwob", "miniwob")
