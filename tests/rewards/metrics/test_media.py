@@ -18,7 +18,7 @@ def test_score(case, folder):
     case.verify(folder)
 
 
-@each_of(case for case in media.CASES if case.score)
+@each_of([case for case in media.CASES if case.score])
 def test_a_corrupt_golden_raises(case, folder):
     with pytest.raises(TaskError, match="expected file"):
         case._replace(expected=File("list.txt")).run(folder)
