@@ -123,7 +123,7 @@ def add_slide(talk: Talk) -> Edit:
         ]
     )
     write = route(
-        *(keys("ctrl+m"), press(at("paragraph", "Click to add Title")), Type(text=title)),
+        *(keys("ctrl+m"), _click_start("Click to add Title"), Type(text=title)),
         *(_click_start("Click to add Text"), Type(text="\n".join(points)), keys("escape")),
     )
     return Edit(
