@@ -2,9 +2,9 @@
 
     python benchmarks/web.py --peer-bench ../shared/tools/peer_bench.py --peer-python PYTHON
 
-PYTHON is an interpreter that has the peers installed, as the head of peer_bench.py describes. We are
-measured by its method: clicks at seeded random points, episodes of up to ten steps, steps that end
-an episode left out, and memory as the PSS of the child processes.
+PYTHON is an interpreter that has the peers installed, as the head of peer_bench.py describes. We
+are measured by its method: clicks at seeded random points, episodes of up to ten steps, steps that
+end an episode left out, and memory as the PSS of the child processes.
 """
 
 import argparse

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gui_gym.envs.task import Draw
-from gui_gym.envs.web.form.words import CITIES, COMPANIES, FAMILY_NAMES, GIVEN_NAMES
+from gui_gym.envs.words import CITIES, COMPANIES, FAMILY_NAMES, GIVEN_NAMES
 
 _PROJECTS = """Amber Atlas Aurora Beacon Birch Cobalt Comet Coral Delta Ember Falcon Fjord Garnet
     Halcyon Heron Indigo Jasper Keystone Lotus Meadow Meridian Nimbus Onyx Orion Pebble Quartz Raven

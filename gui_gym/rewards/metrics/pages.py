@@ -20,7 +20,8 @@ _ALIKE = 0.95
 _PDF_ERRORS = (PyPdfError, DependencyError, AssertionError, AttributeError)
 
 
-def _pages(source: Source) -> Any:
+def pdf_pages(source: Source) -> Any:
+    """Return a PDF's pages, or raise `UnreadableError`."""
     with parsing(source, *_PDF_ERRORS):
         pages = PdfReader(io.BytesIO(read_bytes(source))).pages
         if len(pages) > MOST_PAGES:
@@ -28,10 +29,11 @@ def _pages(source: Source) -> Any:
         return pages
 
 
-def _text(source: Source) -> str:
+def pdf_text(source: Source) -> str:
+    """Return a PDF's words, with single spaces between them."""
     texts, size = [], 0
     with parsing(source, *_PDF_ERRORS):
-        for page in _pages(source):
+        for page in pdf_pages(source):
             drawing = page.get_contents()
             size += 0 if drawing is None else len(drawing.get_data())
             if size > MOST_DRAWING_BYTES:
@@ -41,7 +43,7 @@ def _text(source: Source) -> str:
 
 
 def _likeness(result: Source, golden: Source) -> float:
-    return fuzz.ratio(_text(result), _text(golden)) / 100
+    return fuzz.ratio(pdf_text(result), pdf_text(golden)) / 100
 
 
 def same_pdfs(result: Source | list[Source], golden: Source | list[Source]) -> float:
@@ -55,7 +57,7 @@ def same_pdfs(result: Source | list[Source], golden: Source | list[Source]) -> f
         except UnreadableError as error:
             if error.source is other or not Quirk.RAW_SIMILARITY.applies:
                 raise
-            _text(other)
+            pdf_text(other)
             likenesses.append(0)
     return graded(statistics.fmean(likenesses), min(likenesses) >= _ALIKE)
 
@@ -63,7 +65,7 @@ def same_pdfs(result: Source | list[Source], golden: Source | list[Source]) -> f
 def page_count(result: Source, rules: Rules) -> bool:
     """The number of pages stands in `relation` to `ref_value`."""
     matches = matcher({"method": rules["relation"], "ref": rules["ref_value"]})
-    return matches(len(_pages(result)))
+    return matches(len(pdf_pages(result)))
 
 
 def same_archive(result: Source, golden: Source) -> bool:

@@ -10,6 +10,7 @@ _TO_XYZ = (
     (0.212671, 0.715160, 0.072169),
     (0.019334, 0.119193, 0.950227),
 )
+_GAMMA = 2.3
 
 
 class Color(str):
@@ -35,6 +36,17 @@ class Color(str):
         hue, light, saturation = colorsys.rgb_to_hls(*(each / 255 for each in self.channels))
         channels = colorsys.hls_to_rgb(hue, min(max(light * scale + offset, 0), 1), saturation)
         return Color(bytes(round(each * 255) for each in channels).hex(), self.stored)
+
+    def mixed(self, tint: float, shade: float) -> "Color":
+        """Return this colour with white and then black mixed in, as LibreOffice shows it.
+
+        Each argument is the share of the colour that is kept.
+        """
+        if (tint, shade) == (1, 1):
+            return self
+        light = ((1 - (1 - (each / 255) ** _GAMMA) * tint) * shade for each in self.channels)
+        channels = (int(255 * min(max(each, 0), 1) ** (1 / _GAMMA)) for each in light)
+        return Color(bytes(channels).hex(), self.stored)
 
 
 BLACK, WHITE = Color("000000"), Color("FFFFFF")

@@ -35,7 +35,8 @@ class Theme:
             preset = node.get("lastClr") or ("FFFFFF" if value == "white" else BLACK)
             color = self._colors.get(value) or Color(preset)
         scale, offset = attribute(node, "lumMod") or _WHOLE, attribute(node, "lumOff") or 0
-        return color.lit(int(scale) / _WHOLE, int(offset) / _WHOLE)
+        tint, shade = (int(attribute(node, each) or _WHOLE) / _WHOLE for each in ("tint", "shade"))
+        return color.mixed(tint, shade).lit(int(scale) / _WHOLE, int(offset) / _WHOLE)
 
     def paragraphs(self, body: Node | None, lists: Sequence[Node | None]) -> tuple[Paragraph, ...]:
         """Read a text body. `lists` are the list styles that it inherits, nearest first."""

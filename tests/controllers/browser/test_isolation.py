@@ -29,10 +29,9 @@ def test_what_a_page_stores_reaches_neither_the_next_episode_nor_a_neighbour(sho
 
     def holds_something(page):
         page.do('click(name="Read")')
-        for _ in range(100):
-            if page.seen is not None:
-                return page.seen
+        while page.seen is None:
             page.do("wait()")
+        return page.seen
 
     page, neighbour = show(html, max_steps=999), show(html, max_steps=999)
     page.do('click(name="Write")')

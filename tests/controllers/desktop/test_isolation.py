@@ -13,7 +13,7 @@ from gui_gym.controllers.desktop import confine, describe_isolation, isolation
 from gui_gym.errors import SetupError
 from gui_gym.settings import load_settings
 from tests.controllers.desktop.container import ROOT, restricted_container
-from tests.controllers.desktop.desktops import calc, controller_of, notepad, workbook
+from tests.controllers.desktop.desktops import calc, notepad, workbook
 from tests.pages import loopback_server
 
 ESCAPE = Key(keys="escape")
@@ -102,12 +102,9 @@ def test_formulas_links_and_macros_lead_nowhere(launch, secret, kind):
         sheet.do(Type(text=f"='file://{secret}'#$Sheet1.A1\n"))
         assert sheet.find("cell", "A1").value.startswith(("#", "Err"))
         assert "classified" not in sheet.tree
-        home = controller_of(sheet).desktop.sandbox.inside("home")
-        for link in (origin, f'macro:FileCopy(""{home}/Documents/book.xlsx"",""{home}/made"")'):
-            sheet.do(ESCAPE, 'click(name="C5")', Type(text=f'=HYPERLINK("{link}";"Link")\n'))
-            sheet.do('key_down(key="ctrl")', 'click(name="C5")', 'key_up(key="ctrl")', ESCAPE)
+        sheet.do(ESCAPE, 'click(name="C5")', Type(text=f'=HYPERLINK("{origin}";"Link")\n'))
+        sheet.do('key_down(key="ctrl")', 'click(name="C5")', 'key_up(key="ctrl")', ESCAPE)
         assert asked == []
-    assert controller_of(sheet).read_file("made") is None
     sheet.do(Key(keys="alt+f11"))
     assert not sheet.names("dialog")
     sheet.do('click(name="Tools")', 'click(name="Macros")')

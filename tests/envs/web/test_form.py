@@ -4,7 +4,8 @@ import re
 import pytest
 
 from gui_gym.controllers.browser import Request
-from gui_gym.envs.web.form import suite, words
+from gui_gym.envs import words
+from gui_gym.envs.web.form import suite
 from gui_gym.envs.web.form.site import Field, Form, FormSite
 from gui_gym.runs.verify import verify
 

@@ -1,12 +1,14 @@
 import io
 import zipfile
 
+import pptx
 import pytest
 import xlsxwriter
 from openpyxl.styles import Font, PatternFill
 from openpyxl.styles.colors import Color as StoredColor
 
 from gui_gym.rewards.office.colors import Color, difference
+from gui_gym.rewards.office.deck import Deck
 from gui_gym.rewards.office.files import Archive, UnreadableError
 from gui_gym.rewards.office.workbook import Workbook
 from tests.rewards.metrics.test_table import rewritten, saved
@@ -59,3 +61,10 @@ def test_an_error_names_the_file_and_the_cause(tmp_path):
 )
 def test_colour_difference(one, other, distance):
     assert difference(Color(one), Color(other)) == pytest.approx(distance, abs=0.01)
+
+
+def test_a_tinted_colour_is_the_one_that_libreoffice_shows():
+    deck, file = pptx.Presentation(), io.BytesIO()
+    deck.slides.add_slide(deck.slide_layouts[0]).placeholders[1].text = "Subtitle"
+    deck.save(file)
+    assert Deck(file.getvalue()).slides[0].shapes[1].paragraphs[0].runs[0].font.color == "8B8B8B"

@@ -14,7 +14,7 @@ from gui_gym.envs.libreoffice.shared import export_pdf as export_directly
 from gui_gym.envs.parts import Part, passing, route, with_parts
 from gui_gym.envs.task import Draw, Solution, Task, template
 from gui_gym.rewards import Milestone, answer_matches
-from gui_gym.rewards.metrics.pages import _text
+from gui_gym.rewards.metrics.pages import pdf_text
 from gui_gym.rewards.milestones import Check
 from gui_gym.rewards.office.files import parsing, read_text
 
@@ -96,7 +96,7 @@ def export_pdf(draw: Draw) -> Task:
 
 
 def _holds_pdf(content: bytes, book: Book) -> bool:
-    printed = "".join(_text(content).split())
+    printed = "".join(pdf_text(content).split())
     texts = (
         text
         for table in book.tables

@@ -10,7 +10,7 @@ from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from gui_gym.envs.libreoffice.calc.domains import DOMAINS, PERIODS, ROLES
 from gui_gym.envs.task import Draw
-from gui_gym.envs.web.form.words import CITIES, COMPANIES, FAMILY_NAMES, GIVEN_NAMES
+from gui_gym.envs.words import CITIES, COMPANIES, FAMILY_NAMES, GIVEN_NAMES
 from gui_gym.rewards.office.cells import LAST_ROW, Area, Position, address
 
 Row = Mapping[str, Any]

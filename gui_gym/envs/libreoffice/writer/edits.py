@@ -21,7 +21,7 @@ from gui_gym.envs.prose import people_of
 from gui_gym.envs.revision import Edit
 from gui_gym.envs.task import Solution, View, click_on
 from gui_gym.rewards import Milestone
-from gui_gym.rewards.metrics.pages import _pages, _text
+from gui_gym.rewards.metrics.pages import pdf_pages, pdf_text
 
 _ALIGNMENTS = {
     "CENTER": (
@@ -231,8 +231,8 @@ def export_landscape(draft: Draft) -> Edit:
 
 
 def _is_landscape_pdf_of(text: str, pdf: bytes) -> bool:
-    is_whole = _letters(_text(pdf)) == _letters(text)
-    return is_whole and all(page.mediabox.width > page.mediabox.height for page in _pages(pdf))
+    is_whole = _letters(pdf_text(pdf)) == _letters(text)
+    return is_whole and all(page.mediabox.width > page.mediabox.height for page in pdf_pages(pdf))
 
 
 def _letters(text: str) -> str:

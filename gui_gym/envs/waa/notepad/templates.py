@@ -10,7 +10,7 @@ from gui_gym.envs.prose import Report, people_of
 from gui_gym.envs.revision import Edit
 from gui_gym.envs.task import Draw, Suite, Task, Template, template
 from gui_gym.envs.waa.notepad.editor import overwrite, revision, saving_as, select
-from gui_gym.envs.web.form.words import CITIES
+from gui_gym.envs.words import CITIES
 from gui_gym.settings import Settings
 
 _SETTINGS = {

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
+from gui_gym.envs import words
 from gui_gym.envs.task import Draw
-from gui_gym.envs.web.form import words
 from gui_gym.envs.web.form.site import Field, Kind
 from gui_gym.envs.web.form.tasks import Entry
 

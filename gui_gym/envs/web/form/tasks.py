@@ -8,9 +8,9 @@ from typing import NamedTuple
 from gui_gym.actions import Fail
 from gui_gym.controllers.browser import Page
 from gui_gym.elements import Size
+from gui_gym.envs import words
 from gui_gym.envs.parts import Part, at, passing, press, route, with_parts
 from gui_gym.envs.task import Draw, Task
-from gui_gym.envs.web.form import words
 from gui_gym.envs.web.form.routes import by_keyboard, by_pointer, tab_and_press, toggled
 from gui_gym.envs.web.form.site import THEMES, Field, Form, FormSite, Value, value_of
 from gui_gym.rewards import Guard, Milestone, State

@@ -1,4 +1,4 @@
-"""The vocabulary of the forms. `Draw.word` gives each split its own share of every list."""
+"""The vocabulary of our tasks. `Draw.word` gives each split its own share of every list."""
 
 
 def _listed(text: str) -> tuple[str, ...]:

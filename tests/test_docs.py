@@ -1,0 +1,33 @@
+"""The manual's Python examples run as written."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+RUNNABLE = [
+    "README.md",
+    *(
+        f"docs/{name}.md"
+        for name in ("environments", "rewards", "browser", "evaluation", "agents", "desktop")
+    ),
+]
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
+    )
+    assert examples
+    exec(compile("\n".join(examples), page, "exec"), {})
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
