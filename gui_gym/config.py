@@ -6,7 +6,7 @@ import pkgutil
 from collections.abc import Iterable
 from typing import Any
 
-from gui_gym.errors import ConfigError, SetupError
+from gui_gym.errors import ConfigError, MissingExtraError
 
 _MOST_NAMES_LISTED = 12
 
@@ -35,7 +35,6 @@ def load_object(reference: str) -> Any:
 def require_extra(extra: str, *modules: str) -> None:
     """Raise `SetupError`, naming the extra to install, if one of `modules` is missing."""
     if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
-        raise SetupError(
-            f"{', '.join(missing)} is not installed. "
-            f'Run `pip install ".[{extra}]"` in the gui-gym folder'
+        raise MissingExtraError(
+            f'{missing[0]} is not installed. Run `pip install ".[{extra}]"` in the gui-gym folder'
         )

@@ -25,6 +25,10 @@ class SetupError(GuiGymError):
     """Something that the backend needs is missing. The message names the fix."""
 
 
+class MissingExtraError(SetupError):
+    """An optional part of gui-gym has not been installed."""
+
+
 class ConfigError(GuiGymError, ValueError):
     """An argument, setting or file holds a value that cannot be used."""
 

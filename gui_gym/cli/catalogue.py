@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import gymnasium as gym
 import typer
-from rich.table import Table
 
 from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
 from gui_gym.config import load_object
 from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import Entry, MissingDomainError, catalogue, matching_ids
 from gui_gym.envs.task import Template
+from gui_gym.errors import MissingExtraError
 
 
 def list_ids(
@@ -33,13 +33,13 @@ def list_ids(
     if as_json:
         print(json.dumps(rows, indent=2))
         return
-    table = Table("Id", "Tasks", "With milestones", "With solution", "What", box=None)
-    table.columns[0].no_wrap = True
+    # Not a Rich table, which on a narrow terminal would wrap the last column word by word.
+    line = f"{{:{max(map(len, wanted))}}} {{:>5}} {{:>10}} {{:>9}}  {{}}".format
+    console.print(line("Id", "Tasks", "Milestones", "Solutions", "What"), soft_wrap=True)
     for row in rows:
-        counts = [str(len(row[key]) or "-") for key in ("tasks", "milestones", "solutions")]
+        counts = [len(row[key]) or "-" for key in ("tasks", "milestones", "solutions")]
         needs = f"; needs {row['needs']}" if row["needs"] else ""
-        table.add_row(row["id"], *counts, row["description"] + needs)
-    console.print(table)
+        console.print(line(row["id"], *counts, row["description"] + needs), soft_wrap=True)
     for row in rows if patterns or arguments else ():
         if names := row["without_milestones"]:
             console.print(f"\nWithout milestones in {row['id']}, so paid only for success:")
@@ -61,12 +61,15 @@ def _templates(entry: Entry, arguments: dict[str, Any]) -> list[Template]:
 
 
 def _describe(entry: Entry, arguments: dict[str, Any]) -> dict[str, Any]:
-    templates = _templates(entry, arguments)
-    outlines = {template.name: template.outline() for template in templates}
+    needs = entry.needs
+    try:
+        outlines = {each.name: each.outline() for each in _templates(entry, arguments)}
+    except MissingExtraError as error:
+        outlines, needs = {}, f"an extra: {error}"
     return {
         "id": entry.id,
         "description": entry.description,
-        "needs": entry.needs,
+        "needs": needs,
         "tasks": list(outlines),
         "milestones": [name for name, outline in outlines.items() if outline.has_milestones],
         "without_milestones": [name for name, x in outlines.items() if not x.has_milestones],

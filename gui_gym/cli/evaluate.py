@@ -51,7 +51,7 @@ def run_evaluation(
     library = Library(demos) if demos else None
     player: Agent | BatchAgent
     if library and agent == "replay":
-        player, library = ReplayAgent(library, grounder and _load_grounder(grounder)), None
+        player, library = ReplayAgent(library, _load_grounder(grounder) if grounder else None), None
     else:
         player = load_agent(agent)
     options = {"episodes": episodes, "attempts": attempts, "seed": seed, "num_envs": num_envs}

@@ -1,5 +1,6 @@
 """`gui-gym setup` and `gui-gym doctor`."""
 
+import contextlib
 import dataclasses
 import json
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ from gui_gym.config import unknown
 from gui_gym.controllers.vm import VmStart
 from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import matching_ids
-from gui_gym.errors import ConfigError
+from gui_gym.errors import ConfigError, SetupError
 from gui_gym.runs.doctor import Finding, examine
 from gui_gym.runs.install import INSTALLERS, UnsupportedSystemError
 from gui_gym.runs.vm_doctor import Preparation, examine_vms
@@ -77,13 +78,13 @@ def _examine_all(
 ) -> list[Finding]:
     """Probe the VMs that are needed, and then the ids."""
     starts: list[VmStart] = []
+    settings = load_settings(**({} if ids else arguments))
     for env_id in ids:
-        with gym.make(env_id, **arguments) as env:
+        # `examine` reports what is missing.
+        with contextlib.suppress(SetupError), gym.make(env_id, **arguments) as env:
             core = core_of(env)
             settings, drawn = core.settings, (each.draw(0).start for each in core.templates)
             starts += (start for start in drawn if isinstance(start, VmStart))
-    if not ids:
-        settings = load_settings(**arguments)
     findings: list[Finding] = []
     if preparation.snapshot or preparation.install or (settings.has_vm and (starts or not ids)):
         needed = [name for start in starts for name in start.applications]

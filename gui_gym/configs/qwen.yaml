@@ -12,7 +12,7 @@ num_envs: 32
 
 screenshot: true
 history: 4
-verbs: [click, type, key, scroll, done]
+verbs: [click, type, key, scroll, done, fail]
 
 updates: 200
 groups_per_update: 4

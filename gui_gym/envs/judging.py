@@ -24,23 +24,24 @@ class Referee:
         """Record the outcome of an action, which is `None` if it was refused."""
         self._steps_left -= 1
         self._progress.update(state)
+        ending = self._ending(action, state)
         step = Step(
             observation,
             milestones=self._progress.reached,
             broken_guards=self._progress.broken,
             progress=self._progress.share,
-            ending=self._ending(action, state),
+            ending=ending,
         )
-        if step.ending is None:
+        if ending is None:
             return step
         task = self._task
         if task.upstream_evaluator:
-            upstream_score = self._score(task.upstream_evaluator, step.ending, state)
+            upstream_score = self._score(task.upstream_evaluator, ending, state)
             step = replace(step, upstream_score=upstream_score)
-        score = 0.0 if step.broken_guards else self._score(task.evaluator, step.ending, state)
+        score = 0.0 if step.broken_guards else self._score(task.evaluator, ending, state)
         if score >= task.pass_at:
             return replace(step, score=score, success=True, progress=1.0)
-        return replace(step, score=score, progress=0.0 if step.ending == "fail" else step.progress)
+        return replace(step, score=score, progress=0.0 if ending == "fail" else step.progress)
 
     def _ending(self, action: Action | None, state: State) -> Ending | None:
         if isinstance(action, Done):

@@ -30,7 +30,12 @@ class _ProbeError(GuiGymError):
 
 def examine(env_id: str, **arguments: Any) -> Iterator[Finding]:
     """Run every probe on a new env. If it does not start, there is nothing more to probe."""
-    with gym.make(env_id, **arguments) as env:
+    try:
+        env = gym.make(env_id, **arguments)
+    except SetupError as error:
+        yield Finding(env_id, "start", False, str(error), str(error))
+        return
+    with env:
         for name, (probe, fix) in _PROBES.items():
             try:
                 yield Finding(env_id, name, True, probe(core_of(env)))

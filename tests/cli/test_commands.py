@@ -1,3 +1,4 @@
+import importlib.util
 import json
 import subprocess
 import sys
@@ -52,3 +53,17 @@ def test_a_mistake_is_one_line_and_no_traceback():
         1,
         "Error: unknown id 'gui/Web-from-v0'; did you mean 'gui/Web-form-v0'?\n",
     )
+
+
+def test_list_and_doctor_name_a_missing_extra_and_go_on(monkeypatch):
+    find_spec = importlib.util.find_spec
+    monkeypatch.setattr(
+        "importlib.util.find_spec", lambda name: None if name == "openpyxl" else find_spec(name)
+    )
+    rows = {
+        row["id"]: row for row in json.loads(run("list", "*-calc", "Web-form", "--json").stdout)
+    }
+    assert ".[office]" in rows["gui/LibreOffice-calc-v0"]["needs"]
+    assert rows["gui/Web-form-v0"]["tasks"]
+    [finding] = json.loads(run("doctor", "LibreOffice-calc", "--json").stdout)
+    assert (finding["ok"], ".[office]" in finding["fix"]) == (False, True)

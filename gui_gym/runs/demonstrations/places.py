@@ -14,7 +14,7 @@ class Place(NamedTuple):
     role: str
     name: str
     after: str
-    index: int
+    ordinal: int
     """Which of several alike it is."""
 
     across: float
@@ -38,7 +38,7 @@ class Place(NamedTuple):
     def find(self, elements: Sequence[Element]) -> Element | None:
         """Return this element on another screen."""
         alike = [element for element, label in _labelled(elements) if label == self[:3]]
-        return alike[self.index] if self.index < len(alike) else None
+        return alike[self.ordinal] if self.ordinal < len(alike) else None
 
     def point_in(self, element: Element) -> tuple[int, int]:
         """Return the same part of the element that `find` gave."""
@@ -47,7 +47,7 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         known_by = quote(self.name) if self.name else f"after {quote(self.after)}"
-        return f"the {self.role} {known_by}" + f" (number {self.index + 1})" * bool(self.index)
+        return f"the {self.role} {known_by}" + f" (number {self.ordinal + 1})" * bool(self.ordinal)
 
 
 def _labelled(elements: Sequence[Element]) -> Iterator[tuple[Element, tuple[str, str, str]]]:

@@ -164,7 +164,7 @@ def _our_episode(theirs: their_episode.Episode, file: Path) -> Episode:
 
 def _our_screen(state: computer_state.ComputerState, file: Path) -> dict[str, Any]:
     depths: dict[str | None, int] = {}
-    elements = []
+    elements: list[Element] = []
     for node in state.nodes:
         depth = depths[node.node_id] = depths.get(node.parent_id, -1) + 1
         if node.bbox and node.is_visible:
