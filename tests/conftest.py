@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 
 import gymnasium as gym
 import pytest
@@ -18,6 +19,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A background job inherits an ignored SIGINT, and the tests of Ctrl-C would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "full: a long check that only `make test-full` runs")
 
 
