@@ -13,7 +13,7 @@ from gui_gym.controllers.machines import Vm
 from gui_gym.controllers.protocol import Screen
 from gui_gym.controllers.scaling import rescale_action, rescale_element, rescale_pixels
 from gui_gym.controllers.vm.applications import missing_applications
-from gui_gym.controllers.vm.input import Event, batches_of
+from gui_gym.controllers.vm.input import Event, batches_of, may_press_a_button
 from gui_gym.controllers.vm.pool import HOW_TO_RESTORE, Pool
 from gui_gym.controllers.vm.remote import RemoteGuest
 from gui_gym.controllers.vm.server import in_background
@@ -24,6 +24,8 @@ from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import Settings
 
 _DOUBLE_CLICK_SECONDS = 0.55
+_BUTTON_SECONDS = 0.25
+_LATE_WORK_SECONDS = 1
 _log = logging.getLogger(__name__)
 
 
@@ -81,14 +83,15 @@ class VmController:
         played = _mark_of(self._start) if self._start and is_lasting else ""
         for events in earlier:
             self._act(events, played, settle=False)
-        self._act(last, played)
+        self._act(last, played, longer=_BUTTON_SECONDS * may_press_a_button(action))
         if isinstance(action, Click):
             self._last_click = (time.monotonic() - self.guest.settling[0], action.point)
 
     def observe(self, *, screenshot: bool, tree: bool) -> Screen:
-        # The step that is scored often sends no action, which would have shown a lost VM.
+        # The step that is scored often sends no action. It must still notice a lost VM, and work
+        # that the application finishes behind a still screen.
         if not self._is_confirmed:
-            self._act([], settle=False)
+            self._act([], longer=_LATE_WORK_SECONDS)
         self._is_confirmed = False
         guest, probe = self.guest, self._start and self._start.probe
         xml: Callable[[], str] = functools.cache(guest.accessibility_xml)
@@ -169,9 +172,12 @@ class VmController:
         if all(abs(a - b) <= 8 for a, b in zip(point, where, strict=True)):
             time.sleep(max(0, when + _DOUBLE_CLICK_SECONDS - time.monotonic()))
 
-    def _act(self, events: Sequence[Event], played: str = "", *, settle: bool = True) -> None:
+    def _act(
+        self, events: Sequence[Event], played: str = "", *, settle: bool = True, longer: float = 0
+    ) -> None:
         guest = self.guest
-        settling = guest.settling if settle else (0, 0)
+        quiet, limit = guest.settling
+        settling = (quiet + longer, limit + longer) if settle and quiet else (0, 0)
         record = (guest.own_folder, self._episode, played)
         self._real_size = Size(*guest.on_screen("act_in_episode", *record, events, *settling))
         self._is_confirmed = True

@@ -18,6 +18,7 @@ _BEFORE_ENTER = ("pause", 0.25)
 """A file dialog ignores Enter until it has checked the name, 150 ms after the last key."""
 
 _TYPED_KEYS = {"\n": "enter", "\t": "tab"}
+_PRESSING_KEYS = frozenset({"enter", "space", "alt"})
 
 
 def batches_of(action: actions.Action) -> list[list[Event]]:
@@ -26,6 +27,13 @@ def batches_of(action: actions.Action) -> list[list[Event]]:
         starts = range(0, len(action.text) or 1, MOST_CHARACTERS)
         return [list(_typing(action.text[at : at + MOST_CHARACTERS])) for at in starts]
     return [_events(action)]
+
+
+def may_press_a_button(action: actions.Action) -> bool:
+    """Whether its keys can press a button, which GTK holds down for 250 ms before it acts."""
+    if isinstance(action, actions.Type):
+        return action.text.endswith(("\n", " "))
+    return isinstance(action, actions.Key) and not _PRESSING_KEYS.isdisjoint(action.keys.split("+"))
 
 
 def _events(action: actions.Action) -> list[Event]:

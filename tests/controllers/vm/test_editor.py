@@ -112,6 +112,12 @@ def test_an_episode_leaves_nothing_and_the_users_files_are_kept(editor, machine)
     assert [each.read_text() for each in machine.home.rglob("copy.txt")] == ["new"]
 
 
+def test_a_step_outlasts_a_button_that_a_key_pressed(editor):
+    played = editor("new").do('key(keys="ctrl+shift+s")', 'key(keys="ctrl+a")')
+    played.do('type(text="late.txt\\n")')
+    assert played.env.unwrapped.state.app["title"].endswith("late.txt - Mousepad")
+
+
 def test_closing_the_editor_is_the_agents_failure(editor):
     played = editor(evaluator=lambda _: 1)
     assert played.try_to('key(keys="alt+f4")') == "the editor was closed"
