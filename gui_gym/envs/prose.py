@@ -3,11 +3,8 @@
 from typing import NamedTuple
 
 from gui_gym.envs.task import Draw
-from gui_gym.envs.words import CITIES, COMPANIES, FAMILY_NAMES, GIVEN_NAMES
+from gui_gym.envs.words import CITIES, COMPANIES, FAMILY_NAMES, GIVEN_NAMES, PROJECTS
 
-_PROJECTS = """Amber Atlas Aurora Beacon Birch Cobalt Comet Coral Delta Ember Falcon Fjord Garnet
-    Halcyon Heron Indigo Jasper Keystone Lotus Meadow Meridian Nimbus Onyx Orion Pebble Quartz Raven
-    Saffron Sequoia Summit Tundra Umber Vesper Willow Zephyr"""
 _MONTHS = "January February March April May June July August September October November December"
 _CHORES = (
     *("Book the meeting room", "Renew the insurance", "Order spare parts", "Update the floor plan"),
@@ -86,7 +83,7 @@ class Report:
     """Every section names `company` once. No sentence comes twice."""
 
     def __init__(self, draw: Draw, sections: int) -> None:
-        self.project = draw.word(_PROJECTS.split())
+        self.project = draw.word(PROJECTS)
         self.kind = draw.choice(["report", "review", "update", "briefing"])
         self.title = f"Project {self.project} {self.kind}"
         self.company, self.other_company = draw.words(COMPANIES, 2)

@@ -32,3 +32,8 @@ STREETS = _listed(
     Garden Row, Hazel Close, Kiln Lane, Lake Drive, Market Square, Mill Road, Orchard Way,
     Park Terrace, Quay Street, River Walk, Station Road, Tower Hill, Union Street, Vine Lane"""
 )
+PROJECTS = _listed(
+    """Amber, Atlas, Aurora, Beacon, Birch, Cobalt, Comet, Coral, Delta, Ember, Falcon, Fjord,
+    Garnet, Halcyon, Heron, Indigo, Jasper, Keystone, Lotus, Meadow, Meridian, Nimbus, Onyx, Orion,
+    Pebble, Quartz, Raven, Saffron, Sequoia, Summit, Tundra, Umber, Vesper, Willow, Zephyr"""
+)
