@@ -56,6 +56,10 @@ class ModelSettings(BaseSettings):
     timeout: float = Field(120, gt=0, allow_inf_nan=False)
     """Seconds for one call, with all its retries."""
 
+    input_price: float = Field(0, ge=0, allow_inf_nan=False)
+    output_price: float = Field(0, ge=0, allow_inf_nan=False)
+    """A judge's dollars for a million tokens. An agent's prices are in its own file."""
+
 
 def load_model_settings(role: str = "api", **overrides: object) -> ModelSettings:
     """Read `GUI_GYM_<ROLE>_URL`, `_MODEL`, `_KEY` and `_TIMEOUT`. `overrides` take precedence."""

@@ -3,7 +3,6 @@
 import inspect
 import time
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
@@ -127,6 +126,8 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         super().reset(seed=seed)
         self._task = self._referee = None
         task = self._draw(self.np_random, (options or {}).get("task"))
+        if task.rubric and "screenshot" not in self._observe:
+            raise ConfigError(f"{task.name} is judged by its screenshots; add them to observe=")
         self._controller = self._controller_for(task)
         self._start(task)
         if task.complete:
@@ -150,12 +151,11 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         try:
             performed, error = self._perform(action)
             self._look(performed.answer if isinstance(performed, Done) else "")
-            step = referee.judge(performed, self._state, self._observation(error))
+            taken = self._step_of(action, performed, error)
+            step = referee.judge(performed, self._state, taken, self.steps)
         except ApplicationLostError as lost:
             return self.forfeit(action, str(lost))
-        points = points_of(performed).values() if performed else ()
-        step = replace(step, points=tuple((int(x), int(y)) for x, y in points))
-        outcome = self._record(replace(step, action=str(action), error=error, png=self._screen.png))
+        outcome = self._record(step)
         if step.ending is None:
             self._referee = referee
         return outcome
@@ -260,6 +260,13 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         if "a11y" in self._observe:
             observation["a11y"] = format_tree(self._state.elements, cut=self._screen.cut)
         return observation
+
+    def _step_of(self, given: str | Action, performed: Action | None, error: str) -> Step:
+        aimed = points_of(performed).values() if performed else ()
+        points = tuple((int(x), int(y)) for x, y in aimed)
+        return Step(
+            self._observation(error), str(given), error, points=points, png=self._screen.png
+        )
 
     def _record(self, step: Step) -> Outcome:
         self.steps.append(step)

@@ -1,15 +1,16 @@
 """The rules that decide an episode's progress, ending and score."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import SupportsFloat
 
 from gui_gym.actions import Action, Done, Fail
 from gui_gym.envs.task import Task
 from gui_gym.errors import BackendError, ServiceError, TaskError
 from gui_gym.rewards.milestones import Progress, State
 from gui_gym.rewards.shaping import Ending, Step
+from gui_gym.rewards.trajectories.rubric import Verdict
 
 
 class Referee:
@@ -20,13 +21,15 @@ class Referee:
         self._steps_left = max_steps
         self._progress = Progress(task.milestones, task.guards, at_reset)
 
-    def judge(self, action: Action | None, state: State, observation: Mapping[str, Any]) -> Step:
-        """Record the outcome of an action, which is `None` if it was refused."""
+    def judge(
+        self, action: Action | None, state: State, taken: Step, earlier: Sequence[Step]
+    ) -> Step:
+        """Add its outcome to the record of an action, which is `None` if it was refused."""
         self._steps_left -= 1
         self._progress.update(state)
         ending = self._ending(action, state)
-        step = Step(
-            observation,
+        step = replace(
+            taken,
             milestones=self._progress.reached,
             broken_guards=self._progress.broken,
             progress=self._progress.share,
@@ -34,14 +37,17 @@ class Referee:
         )
         if ending is None:
             return step
-        task = self._task
+        task, state.steps = self._task, (*earlier, step)
         if task.upstream_evaluator:
-            upstream_score = self._score(task.upstream_evaluator, ending, state)
+            upstream_score, _ = self._score(task.upstream_evaluator, ending, state)
             step = replace(step, upstream_score=upstream_score)
-        score = 0.0 if step.broken_guards else self._score(task.evaluator, ending, state)
+        score, verdict = (
+            (0.0, None) if step.broken_guards else self._score(task.evaluator, ending, state)
+        )
+        step = replace(step, score=score, verdict=verdict)
         if score >= task.pass_at:
-            return replace(step, score=score, success=True, progress=1.0)
-        return replace(step, score=score, progress=0.0 if ending == "fail" else step.progress)
+            return replace(step, success=True, progress=1.0)
+        return replace(step, progress=0.0 if ending == "fail" else step.progress)
 
     def _ending(self, action: Action | None, state: State) -> Ending | None:
         if isinstance(action, Done):
@@ -52,11 +58,13 @@ class Referee:
             return "application"
         return "budget" if self._steps_left <= 0 else None
 
-    def _score(self, evaluator: Callable[[State], float], ending: Ending, state: State) -> float:
+    def _score(
+        self, evaluator: Callable[[State], SupportsFloat], ending: Ending, state: State
+    ) -> tuple[float, Verdict | None]:
         if not self._task.feasible:
-            return float(ending == "fail")
+            return float(ending == "fail"), None
         if ending == "fail":
-            return 0.0
+            return 0.0, None
         try:
             score = evaluator(state)
         except BackendError as error:
@@ -64,4 +72,4 @@ class Referee:
             raise ServiceError(f"the episode could not be scored: {error}") from error
         if not hasattr(score, "__float__") or math.isnan(score):
             raise TaskError(f"{self._task.name}: the evaluator returned {score!r}, not a number")
-        return min(max(float(score), 0.0), 1.0)
+        return min(max(float(score), 0.0), 1.0), score if isinstance(score, Verdict) else None

@@ -5,13 +5,14 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, SupportsFloat, TypeVar
 
 from gui_gym.actions import Action, Click
 from gui_gym.controllers.protocol import Start
 from gui_gym.elements import Element, Size, find_all
 from gui_gym.errors import TaskError
 from gui_gym.rewards.milestones import Check, Guard, Milestone, State
+from gui_gym.rewards.trajectories.rubric import Rubric
 
 Split = Literal["train", "test"]
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class Task:
 
     start: Start
     instruction: str
-    evaluator: Callable[[State], float]
+    evaluator: Callable[[State], SupportsFloat]
     """Gives the score when the episode ends."""
 
     name: str = "task"
@@ -71,6 +72,9 @@ class Task:
 
     upstream_evaluator: Callable[[State], float] | None = None
     """For an imported task, the score under its benchmark's own rules, faults included."""
+
+    rubric: Rubric | None = None
+    """For a task that is judged by its screenshots. A run stores it, and so can be judged later."""
 
     ends_when: Check | None = None
     """Holds once the application itself has ended the episode."""

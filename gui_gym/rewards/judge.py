@@ -38,6 +38,7 @@ class Judge:
     """Asks a model, and gives the same answer whenever the question and the frames are the same."""
 
     def __init__(self, settings: ModelSettings) -> None:
+        self.settings = settings
         self._client = ModelClient(settings)
         self._replies: OrderedDict[bytes, str] = OrderedDict()
         self._lock = threading.Lock()
@@ -49,21 +50,31 @@ class Judge:
         return self.ask(_SCREEN_PROMPT, [screenshot, f"Statement: {statement}"], read_verdict)
 
     def ask(
-        self, prompt: str, material: Sequence[str | Pixels], read: Callable[[str], T | None]
+        self,
+        prompt: str,
+        material: Sequence[str | Pixels],
+        read: Callable[[str], T | None],
+        bill: Counter[str] | None = None,
     ) -> T:
         """Return what `read` makes of the reply. It gives `None` for one that it cannot read.
 
         A judge that is down or unreadable raises `ServiceError`: that is never a verdict.
+        What the question adds to `spent` is also added to `bill`.
         """
         key = _fingerprint([prompt, *material])
         if (reply := self._replies.get(key)) is None:
-            reply = self._remember(key, self._readable_reply(prompt, material, read))
+            bills = [self.spent] if bill is None else [self.spent, bill]
+            reply = self._remember(key, self._readable_reply(prompt, material, read, bills))
         if (answer := read(reply)) is None:
             raise ServiceError(f"the judge gave no verdict, but {reply[-200:]!r}")
         return answer
 
     def _readable_reply(
-        self, prompt: str, material: Sequence[str | Pixels], read: Callable[[str], object]
+        self,
+        prompt: str,
+        material: Sequence[str | Pixels],
+        read: Callable[[str], object],
+        bills: Sequence[Counter[str]],
     ) -> str:
         messages = [message("system", prompt), message("user", *material)]
         deadline = time.monotonic() + self._client.settings.timeout
@@ -72,7 +83,8 @@ class Judge:
                 messages, deadline=deadline, temperature=temperature
             )
             with self._lock:
-                self.spent.update(calls=1, input_tokens=given, output_tokens=made)
+                for bill in bills:
+                    bill.update(calls=1, input_tokens=given, output_tokens=made)
             if read(text) is not None:
                 return text
         raise ServiceError(f"the judge gave no verdict, but {text[-200:]!r}")

@@ -9,10 +9,14 @@ from typing import Any
 from gui_gym.controllers.protocol import Controller, Pixels, Screen
 from gui_gym.elements import Element
 from gui_gym.errors import TaskError
+from gui_gym.rewards.shaping import Step
 
 
 class State:
     """What a check may read after a step. Checks never change the application."""
+
+    steps: Sequence[Step] = ()
+    """For an evaluator: the whole episode, from its reset to the step that ended it."""
 
     def __init__(self, controller: Controller[Any], screen: Screen, answer: str = "") -> None:
         self.controller: Any = controller

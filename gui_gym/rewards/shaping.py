@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from gui_gym.config import load_object, unknown
 from gui_gym.errors import ConfigError
+from gui_gym.rewards.trajectories.rubric import Verdict
 
 Ending = Literal["done", "fail", "application", "lost", "budget"]
 """The agent said `done` or `fail`, the application ended or was lost, or the steps ran out."""
@@ -31,6 +32,9 @@ class Step:
 
     png: bytes | None = field(default=None, repr=False)
     """The screenshot as a file, if the backend had one."""
+
+    verdict: Verdict | None = None
+    """The grounds for the score, if the whole trajectory was judged."""
 
 
 Shaping = Callable[[Sequence[Step]], float]
