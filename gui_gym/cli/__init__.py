@@ -6,6 +6,7 @@ from gui_gym.cli.catalogue import list_ids
 from gui_gym.cli.data import describe, export, import_episodes
 from gui_gym.cli.evaluate import compare, run_evaluation, view
 from gui_gym.cli.fetch import fetch
+from gui_gym.cli.judge import judge
 from gui_gym.cli.machine import doctor, setup
 from gui_gym.cli.play import play
 from gui_gym.cli.shared import errors_as_messages
@@ -24,6 +25,7 @@ app.command()(doctor)
 app.command()(fetch)
 app.command()(verify)
 app.command("eval")(run_evaluation)
+app.command()(judge)
 app.command()(view)
 app.command()(compare)
 app.command()(play)

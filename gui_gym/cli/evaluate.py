@@ -5,14 +5,18 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from gui_gym.agents.grounder import Grounder
 from gui_gym.agents.loading import load_agent
 from gui_gym.agents.protocol import Agent, BatchAgent
-from gui_gym.cli.shared import EnvArguments, console, open_in_browser, read_env_arguments
+from gui_gym.cli.shared import (
+    EnvArguments,
+    console,
+    episodes_bar,
+    open_in_browser,
+    read_env_arguments,
+)
 from gui_gym.errors import ConfigError
 from gui_gym.runs import summary as summaries
 from gui_gym.runs.demonstrations import Library, ReplayAgent
@@ -45,7 +49,7 @@ def run_evaluation(
     ] = False,
     arguments: EnvArguments = None,
 ) -> None:
-    """Score an agent. Exits with 1 if no episode could be scored."""
+    """Score an agent. Exits with 1 if no episode was scored or awaits judgement."""
     if demos is None and (baseline or agent == "replay"):
         raise ConfigError("--baseline and the agent replay need --demos FOLDER")
     library = Library(demos) if demos else None
@@ -56,13 +60,13 @@ def run_evaluation(
         player = load_agent(agent)
     options = {"episodes": episodes, "attempts": attempts, "seed": seed, "num_envs": num_envs}
     runs = {out / "without": None, out / "with": library} if baseline else {out: library}
-    scored = [
+    made = [
         _run(ids, player, folder, demonstrations=shown, **options, **read_env_arguments(arguments))
         for folder, shown in runs.items()
     ]
-    if baseline and all(scored):
+    if baseline and all(each.scored for each in made):
         compare(*runs)
-    raise typer.Exit(0 if all(scored) else 1)
+    raise typer.Exit(0 if all(each.scored or _awaiting(each) for each in made) else 1)
 
 
 def _load_grounder(file: Path) -> Locate:
@@ -70,19 +74,18 @@ def _load_grounder(file: Path) -> Locate:
     return lambda screenshot, description: model.ground(screenshot, description).point
 
 
-def _run(ids: list[str], agent: Agent | BatchAgent, out: Path, **options: Any) -> int:
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("Episodes", total=None)
-
-        def show(done: int, total: int) -> None:
-            progress.update(bar, completed=done, total=total)
-
+def _run(ids: list[str], agent: Agent | BatchAgent, out: Path, **options: Any) -> Summary:
+    with episodes_bar() as show:
         summary = evaluate(ids, agent, out, on_progress=show, **options)
+    print_summary(summary, out, "Repeat the command to retry")
+    return summary
+
+
+def print_summary(summary: Summary, out: Path, remedy: str) -> None:
+    """Print a run's figures. `remedy` says what to do about episodes that cannot be scored."""
     console.print(_table(summary))
-    for line in (*_remarks(summary), f"Results: {out / 'report.html'}"):
+    for line in (*_remarks(summary, remedy), f"Results: {out / 'report.html'}"):
         console.print(line, soft_wrap=True)
-    return summary.scored
 
 
 def view(
@@ -150,15 +153,27 @@ def _cells(figures: Figures, whole: Summary) -> dict[str, str]:
     return cells
 
 
-def _remarks(summary: Summary) -> Iterator[str]:
+def _awaiting(summary: Summary) -> int:
+    return summary.judging.awaiting if summary.judging else 0
+
+
+def _remarks(summary: Summary, remedy: str) -> Iterator[str]:
     yield f"Backend: {', '.join(summary.backends) or 'none started'}"
     if upstream := summary.upstream:
         whole = "" if upstream["is_complete"] else "; tasks that were not scored count as 0"
         yield f"By the benchmark's rules: {upstream['score']:.1%} of {upstream['tasks']}{whole}"
     if summary.failures:
         yield "Failures: " + ", ".join(f"{n} {kind}" for kind, n in summary.failures.items())
-    if summary.unscored:
+    if (judging := summary.judging) and judging.judges:
+        if judging.step_ratio is not None:
+            yield f"Step ratio of the successes: {judging.step_ratio:.2f}"
+        cost = f", ${judging.cost:.2f}" if judging.cost else ""
+        spent = f"{judging.seconds:.0f} s, {judging.tokens:,} tokens{cost}"
+        yield f"Judge: {', '.join(judging.judges)}; {spent}"
+    if awaiting := _awaiting(summary):
+        yield f"{awaiting} awaiting judgement; results.csv says why. `gui-gym judge` scores them"
+    if summary.unscored > awaiting:
         yield (
             f"{summary.unscored} unscored; results.csv says why. Counted as failures, success is "
-            f"{summary.success_rate_with_unscored_as_failures:.1%}. Repeat the command to retry"
+            f"{summary.success_rate_with_unscored_as_failures:.1%}. {remedy}"
         )

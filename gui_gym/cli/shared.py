@@ -4,12 +4,13 @@ import contextlib
 import os
 import sys
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
 
 from gui_gym.config import load_object
 from gui_gym.errors import ConfigError, GuiGymError
@@ -42,6 +43,15 @@ def read_env_arguments(pairs: list[str] | None) -> dict[str, Any]:
         elif key == "size" and all(side.isdecimal() for side in value.split("x")):
             arguments[key] = tuple(map(int, value.split("x")))
     return arguments
+
+
+@contextlib.contextmanager
+def episodes_bar() -> Iterator[Callable[[int, int], None]]:
+    """Show a progress bar, and yield what is told how many episodes are done and of how many."""
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("Episodes", total=None)
+        yield lambda done, total: progress.update(bar, completed=done, total=total)
 
 
 def open_in_browser(address: str, wanted: bool) -> None:

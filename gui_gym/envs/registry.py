@@ -58,6 +58,9 @@ def catalogue() -> Iterator[Entry]:
             yield _imported("WAA", domain, needs="tasks=, url=")
     for domain in OSWORLD_DOMAINS:
         yield _imported("OSWorld", domain, needs="tasks=, url=" if domain == "os" else "tasks=")
+    yield Entry(
+        "gui/SPA-v0", "android.spa:suite", "SPA-Bench's CSVs", needs="tasks=", deterministic=False
+    )
     yield Entry("gui/Task-v0", "own:suite", "Your own tasks", needs="task=")
 
 

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 
 from gui_gym.agents.protocol import Reply
 from gui_gym.rewards import Step
+from gui_gym.rewards.trajectories.rubric import Rubric
+
+AWAITING = "awaiting judgement"
+"""How `unscored` begins for an episode that was played to its end and lacks only its verdict."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Episode:
 
     is_demonstration: bool = False
     """Whether a person has offered it as one, whatever its score."""
+
+    rubric: Rubric | None = None
 
     @property
     def is_over(self) -> bool:

@@ -74,9 +74,10 @@ def evaluate(
         done, unscored_in_a_row = len(jobs) - len(waiting), 0
         on_progress(done, len(jobs))
         for episode in stack.enter_context(contextlib.closing(play(seats, agent, waiting))):
-            folder.add(episode)
+            record = folder.add(episode)
             on_progress(done := done + 1, len(jobs))
-            unscored_in_a_row = unscored_in_a_row + 1 if episode.unscored else 0
+            is_lost = record.unscored and not record.awaits_judgement
+            unscored_in_a_row = unscored_in_a_row + 1 if is_lost else 0
             if unscored_in_a_row == _MOST_UNSCORED_IN_A_ROW and episode.steps:
                 raise BackendError(
                     f"stopped after {unscored_in_a_row} unscored episodes in a row: "

@@ -14,7 +14,9 @@ _REPEATS_OF_A_LOOP = 3
 
 
 def failure_of(episode: EpisodeRecord) -> Failure | None:
-    """Return the first kind that fits, or `None` for a success."""
+    """Return the first kind that fits, or `None` for a success or a verdict to come."""
+    if episode.awaits_judgement:
+        return None
     if episode.unscored:
         return "backend"
     if episode.success:

@@ -22,6 +22,7 @@ from gui_gym.runs.records import FORMAT_VERSION, EpisodeRecord, RunRecord, StepR
 RecordT = TypeVar("RecordT", bound=BaseModel)
 
 _LOCK, _UNFINISHED = ".lock", ".unfinished"
+_OUTCOME = ("ending", "score", "success", "upstream_score", "verdict")
 
 
 class RunFolder:
@@ -82,13 +83,16 @@ class RunFolder:
         return _read(self._episode_file(name), EpisodeRecord)
 
     def unfinished(self) -> list[Job]:
-        """Return the jobs that have no scored episode yet."""
-        finished = {episode.job for episode in self.episodes() if not episode.unscored}
+        """Return the jobs that have no episode yet, or one that can never be scored."""
+        finished = {x.job for x in self.episodes() if not x.unscored or x.awaits_judgement}
         return [job for job in self.run.jobs if job not in finished]
 
     def add(self, episode: Episode) -> EpisodeRecord:
         """Store an episode, in place of an earlier one of the same job."""
-        record = record_of(episode, self._store_frame)
+        return self.put(record_of(episode, self._store_frame))
+
+    def put(self, record: EpisodeRecord) -> EpisodeRecord:
+        """Store the record of an episode whose frames are here."""
         self.write(f"episodes/{record.name}.json", record.model_dump_json().encode())
         return record
 
@@ -96,7 +100,11 @@ class RunFolder:
         """Return a step's screenshot, if the run observed them."""
         if step.frame is None:
             return None
-        pixels: Pixels = imagecodecs.spng_decode(self.frame_file(step.frame).read_bytes())
+        file = self.frame_file(step.frame)
+        try:
+            pixels: Pixels = imagecodecs.spng_decode(file.read_bytes())
+        except (OSError, imagecodecs.SpngError):
+            raise ConfigError(f"{file} is missing or damaged; restore it") from None
         return pixels[..., :3]
 
     def frame_file(self, frame: str) -> Path:
@@ -111,9 +119,7 @@ class RunFolder:
             observation = {key: value for key, value in seen.items() if value is not None}
             outcome: dict[str, Any] = {}
             if record is episode.steps[-1]:
-                outcome = episode.model_dump(
-                    include={"ending", "score", "success", "upstream_score"}
-                )
+                outcome = {name: getattr(episode, name) for name in _OUTCOME}
             steps.append(
                 Step(
                     {**observation, "instruction": episode.instruction, "last_error": record.error},

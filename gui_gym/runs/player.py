@@ -13,7 +13,8 @@ from gui_gym.agents.protocol import Turn
 from gui_gym.controllers.vm import AlreadyPlayedError
 from gui_gym.envs.env import core_of
 from gui_gym.errors import BackendError, ServiceError
-from gui_gym.runs.episode import Episode, Job
+from gui_gym.rewards import Step
+from gui_gym.runs.episode import AWAITING, Episode, Job
 
 REPLAYS = 2
 """How often an episode is replayed, in a row, before it is given up as unscored."""
@@ -73,11 +74,16 @@ class Player:
                 self._replies_done = 0
             while self._replies_done < len(episode.replies) and not episode.unscored:
                 action = episode.replies[self._replies_done].action
+                self._acted = time.monotonic()
                 self._observation, reward, *_ = self._env.step(action)
                 self._replies_done += 1
-                self._note(self._replies_done, float(reward))
+                self._note(self._replies_done, self._core.steps[-1], float(reward))
         except (ServiceError, AlreadyPlayedError) as error:
             episode.unscored = str(error)
+            # Only an episode that has reached its evaluator has these steps.
+            if episode.rubric and self._replies_done is not None and self._core.state.steps:
+                episode.unscored = f"{AWAITING}: {error.__cause__ or error}"
+                self._note(self._replies_done + 1, self._core.state.steps[-1], 0.0)
         except BackendError as error:
             fault, self._replies_done = Fault(error, self._replies_done), None
             episode.faults += 1
@@ -96,7 +102,7 @@ class Player:
             if fault.at_reply == first.at_reply == len(episode.rewards):
                 reason = f"the action broke the backend twice: {fault.error}"
                 _, reward, *_ = self._core.forfeit(episode.replies[-1].action, reason)
-                self._note(len(episode.replies), reward)
+                self._note(len(episode.replies), self._core.steps[-1], reward)
                 return
         episode.unscored = str(first.error)
 
@@ -105,14 +111,16 @@ class Player:
         self._observation, info = self._env.reset(seed=episode.job.seed, options=options)
         episode.task, episode.backend = info["task"], info["backend"]
         episode.milestones = tuple(each.name for each in self._core.task.milestones)
+        episode.rubric = self._core.task.rubric
         episode.steps = episode.steps or self._core.steps[:1]
         upcoming, self._next = self._next, None
         if upcoming:
             self._core.announce(upcoming.seed, upcoming.task)
 
-    def _note(self, number: int, reward: float) -> None:
-        episode, step = self.episode, self._core.steps[-1]
-        episode.seconds = time.monotonic() - self._began
+    def _note(self, number: int, step: Step, reward: float) -> None:
+        episode = self.episode
+        # A judge's time is not the agent's.
+        episode.seconds = (self._acted if episode.rubric else time.monotonic()) - self._began
         if number == len(episode.steps):
             episode.steps.append(step)
             episode.rewards.append(reward)

@@ -7,7 +7,7 @@ import imagecodecs
 
 from gui_gym.agents.protocol import Reply
 from gui_gym.rewards import Step
-from gui_gym.runs.episode import Episode
+from gui_gym.runs.episode import AWAITING, Episode
 from gui_gym.runs.records import EpisodeRecord, StepRecord
 
 FrameStore = Callable[[str, Callable[[], bytes]], object]
@@ -18,7 +18,8 @@ def record_of(episode: Episode, store: FrameStore) -> EpisodeRecord:
     """Describe an episode, handing its frames to `store`."""
     replies = [Reply(""), *episode.replies]
     parts = zip(episode.steps, replies, [0.0, *episode.rewards], strict=False)
-    last = episode.steps[-1] if episode.steps and not episode.unscored else Step({})
+    is_whole = not episode.unscored or episode.unscored.startswith(AWAITING)
+    last = episode.steps[-1] if episode.steps and is_whole else Step({})
     return EpisodeRecord(
         job=episode.job,
         task=episode.task or episode.job.task or "",
@@ -31,6 +32,8 @@ def record_of(episode: Episode, store: FrameStore) -> EpisodeRecord:
         success=last.success,
         upstream_score=last.upstream_score,
         unscored=_storable(episode.unscored),
+        rubric=episode.rubric,
+        verdict=last.verdict,
         is_demonstration=episode.is_demonstration,
         seconds=episode.seconds,
         input_tokens=sum(reply.input_tokens for reply in replies),

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from gui_gym.rewards.shaping import Ending
-from gui_gym.runs.episode import Job
+from gui_gym.rewards.trajectories.rubric import Rubric, Verdict
+from gui_gym.runs.episode import AWAITING, Job
 
 FORMAT_VERSION = 1
 
@@ -71,6 +72,10 @@ class EpisodeRecord(_Record):
     unscored: str = ""
     """Why the episode has no score, if it has none. `score` and `success` then mean nothing."""
 
+    rubric: Rubric | None = None
+    """What `gui-gym judge` judges it by, if its task is judged by screenshots."""
+
+    verdict: Verdict | None = None
     is_demonstration: bool = False
     """Whether a person has offered it as one, whatever its score."""
 
@@ -88,6 +93,18 @@ class EpisodeRecord(_Record):
     def actions(self) -> int:
         """How many steps the agent took."""
         return len(self.steps[1:])
+
+    @property
+    def awaits_judgement(self) -> bool:
+        """Whether it is unscored only for want of a verdict, and so need not be played again."""
+        return self.unscored.startswith(AWAITING)
+
+    @property
+    def step_ratio(self) -> float | None:
+        """Its actions, without a closing `done` or `fail`, for each one that a person needed."""
+        if not self.rubric or not self.ending:
+            return None
+        return (self.actions - (self.ending in ("done", "fail"))) / self.rubric.golden_steps
 
     @property
     def progress(self) -> float:

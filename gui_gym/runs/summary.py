@@ -11,6 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from gui_gym.errors import ConfigError
+from gui_gym.rewards.trajectories.rubric import Verdict
+from gui_gym.runs.episode import AWAITING
 from gui_gym.runs.failures import Failure, failure_of
 from gui_gym.runs.records import EpisodeRecord
 
@@ -43,6 +45,12 @@ class Result(NamedTuple):
     cost: float
     instruction: str
     episode: str
+    step_ratio: float | None = None
+    judge: str = ""
+    reason: str = ""
+    judge_seconds: float | None = None
+    judge_tokens: int | None = None
+    judge_cost: float | None = None
 
     @classmethod
     def of(cls, episode: EpisodeRecord) -> "Result":
@@ -59,6 +67,8 @@ class Result(NamedTuple):
             steps=episode.actions,
             failure=failure_of(episode),
             episode=episode.name,
+            step_ratio=episode.step_ratio,
+            **(_columns_of(episode.verdict) if episode.verdict and is_scored else {}),
             **{name: value for name, value in episode if name in _COPIED},
         )
 
@@ -72,6 +82,32 @@ _COPIED = {
     *("task", "backend", "upstream_score", "ending", "unscored", "instruction"),
     *("seconds", "input_tokens", "output_tokens", "cost"),
 }
+
+
+def _columns_of(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "judge": f"{verdict.model} ({verdict.method})",
+        "reason": verdict.reason,
+        "judge_seconds": verdict.seconds,
+        "judge_tokens": verdict.input_tokens + verdict.output_tokens,
+        "judge_cost": verdict.cost,
+    }
+
+
+class Judging(BaseModel):
+    """The figures of episodes that are judged by their screenshots."""
+
+    awaiting: int
+    """How many of the unscored lack only a verdict."""
+
+    step_ratio: float | None
+    """The mean over successes of the agent's actions for each one that a person needed."""
+
+    judges: list[str]
+    seconds: float
+    tokens: int
+    cost: float
+    """These three are the judge's, in all."""
 
 
 class Figures(BaseModel):
@@ -94,6 +130,7 @@ class Figures(BaseModel):
     cost: float
     failures: dict[Failure, int]
     backends: list[str]
+    judging: Judging | None = None
 
 
 class Summary(Figures):
@@ -143,6 +180,20 @@ def figures_of(results: Sequence[Result]) -> Figures:
         cost=math.fsum(each.cost for each in results),
         failures=dict(Counter(each.failure for each in results if each.failure).most_common()),
         backends=sorted({each.backend for each in results} - {""}),
+        judging=_judging([each for each in results if each.step_ratio is not None]),
+    )
+
+
+def _judging(results: Sequence[Result]) -> Judging | None:
+    if not results:
+        return None
+    return Judging(
+        awaiting=sum(each.unscored.startswith(AWAITING) for each in results),
+        step_ratio=_mean([each.step_ratio or 0 for each in results if each.success]),
+        judges=sorted({each.judge for each in results} - {""}),
+        seconds=math.fsum(each.judge_seconds or 0 for each in results),
+        tokens=sum(each.judge_tokens or 0 for each in results),
+        cost=math.fsum(each.judge_cost or 0 for each in results),
     )
 
 

@@ -21,6 +21,7 @@ const showFigures = ({ name, agent, summary }) => {
     card('Scored', `${summary.scored}`, `${decimal(summary.seconds, 1)} s each`),
     attempts > 1 && card(`pass@${attempts}`, percent(summary.pass_at[attempts]), ''),
     summary.unscored && card('Unscored', `${summary.unscored}`, `${percent(summary.success_rate_with_unscored_as_failures)} if they failed`),
+    summary.judging?.step_ratio && card('Step ratio', decimal(summary.judging.step_ratio, 2), 'of successes'),
     tokens && card('Tokens', tokens.toLocaleString('en', { notation: 'compact' }), summary.cost ? `$${summary.cost.toFixed(2)}` : ''),
   ].filter(Boolean));
 };

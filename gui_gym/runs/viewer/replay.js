@@ -63,6 +63,8 @@ const openEpisode = (record) => {
   byId('instruction').textContent = episode.instruction || 'This episode never started';
   Object.assign(byId('verdict'), { className: outcome, textContent: outcome });
   byId('episode-facts').textContent = ['', ending, episode.task, `seed ${job.seed}`, episode.backend].join(' · ');
+  byId('reason').hidden = !episode.verdict?.reason || !!episode.unscored;
+  byId('reason').textContent = episode.verdict?.reason ?? '';
   byId('position').max = steps.length - 1;
   byId('steps').replaceChildren(...steps.slice(1).map((step, index) => stepRow(step, index, () => goTo(index))));
   if (steps.length) goTo(0);
