@@ -3,7 +3,8 @@
 import contextlib
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -115,14 +116,20 @@ class RunFolder:
         """Return an episode as the env recorded it, for `gui_gym.rewards.rewards_of`."""
         steps = []
         for record in episode.steps:
-            seen = {"screenshot": self.frame(record), "a11y": record.a11y}
-            observation = {key: value for key, value in seen.items() if value is not None}
+            texts = {
+                "a11y": record.a11y,
+                "instruction": episode.instruction,
+                "last_error": record.error,
+            }
+            observation = _StoredObservation(
+                texts, partial(self.frame, record) if record.frame else None
+            )
             outcome: dict[str, Any] = {}
             if record is episode.steps[-1]:
                 outcome = {name: getattr(episode, name) for name in _OUTCOME}
             steps.append(
                 Step(
-                    {**observation, "instruction": episode.instruction, "last_error": record.error},
+                    observation,
                     record.action,
                     record.error,
                     tuple(record.milestones),
@@ -157,6 +164,25 @@ class RunFolder:
                     f"{self.path} holds a run with another {what}; see its run.json. "
                     "Repeat that run's command to resume it, or give another folder"
                 )
+
+
+class _StoredObservation(Mapping[str, Any]):
+    """Decodes its screenshot only if asked, which few shapings do."""
+
+    def __init__(
+        self, texts: Mapping[str, str | None], decode: Callable[[], object] | None
+    ) -> None:
+        self._texts = {key: text for key, text in texts.items() if text is not None}
+        self._decode = decode and cache(decode)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._decode() if key == "screenshot" and self._decode else self._texts[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(["screenshot", *self._texts] if self._decode else self._texts)
+
+    def __len__(self) -> int:
+        return len(self._texts) + bool(self._decode)
 
 
 def _own_files(path: Path) -> set[Path]:
