@@ -18,7 +18,7 @@ LABEL_CHARACTERS = 40
 
 _UNWRITABLE = re.compile("[^\x20-\x7e\xa0-\ud7ff\ue000-\U0001ffff]")
 _CHARACTER_KEYS = string.ascii_lowercase + string.digits + string.punctuation.replace("+", "")
-_KEYS = (*(key for key in NAMED_KEYS if key not in MODIFIERS), "plus", *_CHARACTER_KEYS)
+KEYS = (*(key for key in NAMED_KEYS if key not in MODIFIERS), "plus", *_CHARACTER_KEYS)
 
 
 class Rule(NamedTuple):
@@ -43,7 +43,9 @@ class Syntax(BaseModel):
     verbs: tuple[Annotated[str, AfterValidator(_known_verb)], ...] = Field(
         ("click", "type", "key", "scroll", "done"), min_length=1
     )
-    targets: tuple[Literal["element", "point"], ...] = Field(("element",), min_length=1)
+    targets: tuple[Literal["element", "id", "point"], ...] = Field(("element",), min_length=1)
+    """`element` is a name with its id. `id` leaves the name out, for a model that has no tree."""
+
     optional_arguments: bool = False
     """Whether to offer `button`, `count`, `amount` and a place to scroll at."""
 
@@ -51,34 +53,36 @@ class Syntax(BaseModel):
 
     def rule(self, elements: Sequence[Element], size: Size) -> Rule:
         """Return the actions of a screen. None of them is the beginning of another."""
-        x, y = _number(size.width - 1), _number(size.height - 1)
+        x, y = number(size.width - 1), number(size.height - 1)
         targets = []
         if "element" in self.targets and elements:
-            targets.append(_one_of(map(_naming, elements)))
+            targets.append(one_of(map(naming, elements)))
+        if "id" in self.targets and elements:
+            targets.append(one_of(f"id={element.id}" for element in elements))
         if "point" in self.targets or not targets:
-            targets.append(_series("x=", x, ", y=", y))
-        arguments = self._arguments(_one_of(targets), _series(", to_x=", x, ", to_y=", y))
-        return _one_of(_series(verb, "(", *arguments[verb], ")") for verb in self.verbs)
+            targets.append(series("x=", x, ", y=", y))
+        arguments = self._arguments(one_of(targets), series(", to_x=", x, ", to_y=", y))
+        return one_of(series(verb, "(", *arguments[verb], ")") for verb in self.verbs)
 
     def _arguments(self, target: Rule, destination: Rule) -> dict[str, Sequence[Rule | str]]:
         def option(*parts: Rule | str) -> Rule | str:
-            return _one_of(["", _series(*parts)]) if self.optional_arguments else ""
+            return one_of(["", series(*parts)]) if self.optional_arguments else ""
 
-        text = _text(self.text_characters)
-        button = _one_of(map(quote, get_args(Button)))
-        direction = _one_of(map(quote, ("up", "down", "left", "right")))
-        key = _one_of(map(quote, (*MODIFIERS, *_KEYS)))
-        modifiers = [_one_of(["", f"{modifier}+"]) for modifier in MODIFIERS]
-        chord = _series('"', *modifiers, _one_of(quote(each)[1:] for each in _KEYS))
-        amount = _one_of(map(str, range(1, 101)))
+        text = quoted_text(self.text_characters)
+        button = one_of(map(quote, get_args(Button)))
+        direction = one_of(map(quote, ("up", "down", "left", "right")))
+        key = one_of(map(quote, (*MODIFIERS, *KEYS)))
+        modifiers = [one_of(["", f"{modifier}+"]) for modifier in MODIFIERS]
+        chord = series('"', *modifiers, one_of(quote(each)[1:] for each in KEYS))
+        amount = one_of(map(str, range(1, 101)))
         return {
-            "click": [target, option(", button=", button), option(", count=", _one_of("123"))],
+            "click": [target, option(", button=", button), option(", count=", one_of("123"))],
             "move": [target],
             "long_press": [target],
             "drag": [target, destination],
             "scroll": ["direction=", direction, option(", amount=", amount), option(", ", target)],
             "type": ["text=", text],
-            "key": ["keys=", _one_of([chord, *map(quote, MODIFIERS)])],
+            "key": ["keys=", one_of([chord, *map(quote, MODIFIERS)])],
             "mouse_down": [option("button=", button)],
             "mouse_up": [option("button=", button)],
             "key_down": ["key=", key],
@@ -87,13 +91,14 @@ class Syntax(BaseModel):
             "goto": ["url=", text],
             "back": [],
             "home": [],
-            "wait": ["seconds=", _number(MAX_WAIT_SECONDS)],
-            "done": [_one_of(["", _series("answer=", text)])],
-            "fail": [_one_of(["", _series("reason=", text)])],
+            "wait": ["seconds=", number(MAX_WAIT_SECONDS)],
+            "done": [one_of(["", series("answer=", text)])],
+            "fail": [one_of(["", series("reason=", text)])],
         }
 
 
-def _naming(element: Element) -> str:
+def naming(element: Element) -> str:
+    """Return the arguments that aim at an element."""
     # The name comes first: a small model finds the id of a name, but not the name behind an id.
     # It all but never writes an empty name, so an unnamed element goes by its role.
     label = _UNWRITABLE.sub(" ", (element.name or element.role)[:LABEL_CHARACTERS])
@@ -107,7 +112,8 @@ def _as_rule(part: Rule | str) -> Rule:
     return Rule(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", part), lambda _: part)
 
 
-def _series(*parts: Rule | str) -> Rule:
+def series(*parts: Rule | str) -> Rule:
+    """Match the parts one after another."""
     rules = list(map(_as_rule, parts))
     return Rule(
         "".join(rule.pattern for rule in rules),
@@ -115,7 +121,8 @@ def _series(*parts: Rule | str) -> Rule:
     )
 
 
-def _one_of(parts: Iterable[Rule | str]) -> Rule:
+def one_of(parts: Iterable[Rule | str]) -> Rule:
+    """Match any one of the parts."""
     rules = list(map(_as_rule, parts))
     return Rule(
         f"(?:{'|'.join(rule.pattern for rule in rules)})",
@@ -123,7 +130,8 @@ def _one_of(parts: Iterable[Rule | str]) -> Rule:
     )
 
 
-def _number(most: int) -> Rule:
+def number(most: int) -> Rule:
+    """Match a whole number from 0 to `most`."""
     digits = str(most)
     patterns = [digits, "0", *(f"[1-9][0-9]{{{rest}}}" for rest in range(len(digits) - 1))]
     for place, digit in enumerate(map(int, digits)):
@@ -134,7 +142,8 @@ def _number(most: int) -> Rule:
     return Rule(f"(?:{'|'.join(patterns)})", lambda random: str(random.randint(0, most)))
 
 
-def _text(most: int) -> Rule:
+def quoted_text(most: int) -> Rule:
+    """Match up to `most` characters in double quotes, escaped as in JSON."""
     characters = f"{string.ascii_letters}{string.digits}{string.punctuation} \n\t"
     return Rule(
         rf'"(?:[^"\\\x00-\x1f\x7f]|\\["\\nt]){{0,{most}}}"',

@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from gui_gym.runs.capacity import usable_envs
 from gui_gym.runs.demonstrations import Library, Prompted
 from gui_gym.runs.episode import Job
 from gui_gym.runs.folder import RunFolder
+from gui_gym.runs.player import SharedSeat
 from gui_gym.runs.records import RunRecord
 from gui_gym.runs.results import write_results
 from gui_gym.runs.rollout import play
@@ -67,8 +69,9 @@ def evaluate(
         if tasks := arguments.get("tasks"):
             stack.callback(_write_upstream, folder, tasks, envs, arguments.get("max_steps"))
         waiting = folder.unfinished()
+        make = partial(_make, agent, demonstrations, arguments)
         seats = [
-            stack.enter_context(contextlib.closing(_Seat(agent, demonstrations, arguments)))
+            stack.enter_context(contextlib.closing(SharedSeat(make)))
             for _ in range(_seats_for(waiting, envs, num_envs))
         ]
         done, unscored_in_a_row = len(jobs) - len(waiting), 0
@@ -153,22 +156,9 @@ def _name_of(thing: Any) -> str:
     return str(getattr(thing, "name", None) or f"{named.__module__}:{named.__qualname__}")
 
 
-class _Seat:
-    """One env at a time, of whichever id its job names."""
-
-    def __init__(self, agent: object, shown: Library | None, arguments: Mapping[str, Any]) -> None:
-        self._shown = shown
-        self._wrap = getattr(agent, "wrap", lambda env: env)
-        self._arguments = arguments
-        self._envs: dict[str, gym.Env[Any, Any]] = {}
-
-    def __call__(self, job: Job) -> gym.Env[Any, Any]:
-        if job.env not in self._envs:
-            self.close()
-            env = self._wrap(gym.make(job.env, **self._arguments))
-            self._envs[job.env] = Prompted(env, self._shown) if self._shown else env
-        return self._envs[job.env]
-
-    def close(self) -> None:
-        while self._envs:
-            self._envs.popitem()[1].close()
+def _make(
+    agent: object, shown: Library | None, arguments: Mapping[str, Any], env_id: str
+) -> gym.Env[Any, Any]:
+    wrap = getattr(agent, "wrap", lambda env: env)
+    env: gym.Env[Any, Any] = wrap(gym.make(env_id, **arguments))
+    return Prompted(env, shown) if shown else env

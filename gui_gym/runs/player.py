@@ -25,6 +25,25 @@ Seat = gym.Env[Any, Any] | Callable[[Job], gym.Env[Any, Any]]
 logger = logging.getLogger(__name__)
 
 
+class SharedSeat:
+    """One env at a time, of whichever id its job names. After `close` it can be used again."""
+
+    def __init__(self, make: Callable[[str], gym.Env[Any, Any]]) -> None:
+        self._make = make
+        self._envs: dict[str, gym.Env[Any, Any]] = {}
+
+    def __call__(self, job: Job) -> gym.Env[Any, Any]:
+        if job.env not in self._envs:
+            self.close()
+            self._envs[job.env] = self._make(job.env)
+        return self._envs[job.env]
+
+    def close(self) -> None:
+        """Close the env that it holds."""
+        while self._envs:
+            self._envs.popitem()[1].close()
+
+
 @dataclass(frozen=True)
 class Fault:
     """A backend's failure, after a number of replies or else during the reset."""
@@ -51,10 +70,13 @@ class Player:
         """Whether its episode is still going."""
         return self._episode is not None and not self._episode.is_over
 
+    @property
+    def is_asking(self) -> bool:
+        """Whether its env has done every reply, and needs another."""
+        return self.is_playing and self._replies_done == len(self.episode.replies)
+
     def take(self, job: Job, probably_next: Job | None) -> None:
-        """Begin an episode. The reset is left to `catch_up`."""
-        self._env = self._seat if isinstance(self._seat, gym.Env) else self._seat(job)
-        self._core = core_of(self._env)
+        """Begin an episode. Getting the env and resetting it are left to `catch_up`."""
         self._episode, self._began = Episode(job), time.monotonic()
         self._replies_done: int | None = None
         self._next = probably_next if probably_next and probably_next.env == job.env else None
@@ -108,6 +130,8 @@ class Player:
 
     def _reset(self) -> None:
         episode, options = self.episode, {"task": self.episode.job.task}
+        self._env = self._seat if isinstance(self._seat, gym.Env) else self._seat(episode.job)
+        self._core = core_of(self._env)
         self._observation, info = self._env.reset(seed=episode.job.seed, options=options)
         episode.task, episode.backend = info["task"], info["backend"]
         episode.milestones = tuple(each.name for each in self._core.task.milestones)

@@ -1,18 +1,20 @@
 """The one rollout loop, for training and evaluation."""
 
+import contextlib
+import math
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import SimpleQueue
 
 from gui_gym.agents.protocol import Agent, BatchAgent, Reply, replies_of
-from gui_gym.envs.vector import run_together
 from gui_gym.errors import ServiceError
 from gui_gym.runs.dispatch import Dispatcher
 from gui_gym.runs.episode import Episode, Job
-from gui_gym.runs.player import Player, Seat
+from gui_gym.runs.player import Fault, Player, Seat
 
-__all__ = ["Episode", "Job", "play"]
+__all__ = ["Episode", "Job", "Rollout", "play"]
 
 _recovering = threading.Lock()
 """Envs may share a backend, and one must not be blamed for a crash that another repeats."""
@@ -26,32 +28,72 @@ def play(
     A `BatchAgent` is asked about all running episodes at once, in an order that timing does not
     affect. An `Agent` is asked from one thread for each env, so no episode waits for another.
     """
-    players = [Player(env) for env in envs]
-    dispatcher = Dispatcher(jobs, len(players))
-    with ThreadPoolExecutor(len(players), "gui-gym") as pool:
-        try:
-            if isinstance(agent, BatchAgent):
-                yield from _play_in_step(players, agent, dispatcher, pool)
-            else:
-                lanes = [_play_in_step([player], agent, dispatcher, pool) for player in players]
-                yield from _merge(lanes, pool, dispatcher.stop)
-        finally:
-            dispatcher.stop()
+    with contextlib.closing(Rollout(envs, jobs)) as rollout:
+        if isinstance(agent, BatchAgent):
+            yield from rollout.in_batches(agent)
+        else:
+            yield from rollout.in_lanes(agent)
 
 
-def _play_in_step(
-    players: Sequence[Player],
-    agent: Agent | BatchAgent,
-    dispatcher: Dispatcher,
-    pool: ThreadPoolExecutor,
-) -> Iterator[Episode]:
-    while playing := dispatcher.assign(players):
-        _catch_up(playing, pool)
-        if asking := [player for player in playing if player.is_playing]:
-            _ask(agent, asking)
-            _catch_up([player for player in asking if player.is_playing], pool)
-        for player in playing:
-            if not player.is_playing and dispatcher.finish(player):
+class Rollout:
+    """Jobs and the envs that play them. It is played once, and then closed."""
+
+    def __init__(self, envs: Sequence[Seat], jobs: Iterable[Job]) -> None:
+        self._players = [Player(env) for env in envs]
+        self._dispatcher = Dispatcher(jobs, len(envs))
+        self._pool = ThreadPoolExecutor(len(envs), "gui-gym")
+        self._working: dict[Player, Future[Fault | None]] = {}
+        self.wait_seconds = 0.0
+        """How long `in_batches` had nothing to ask the agent, since envs were at work."""
+
+    def set_to_work(self) -> bool:
+        """Start the resets and steps that are due, and say whether any episode is left.
+
+        Called ahead of `in_batches`, it lets the first resets overlap other work.
+        """
+        for player in self._dispatcher.assign(self._players):
+            if player not in self._working:
+                self._working[player] = self._pool.submit(player.catch_up)
+        return bool(self._working)
+
+    def in_batches(self, agent: BatchAgent, cohorts: int = 1) -> Iterator[Episode]:
+        """Ask about one of `cohorts` parts of the running episodes, while the others step."""
+        while self.set_to_work():
+            cohort = list(self._working)[: math.ceil(len(self._working) / cohorts)]
+            started = time.perf_counter()
+            self._await(cohort)
+            self.wait_seconds += time.perf_counter() - started
+            if asking := [player for player in cohort if player.is_playing]:
+                _ask(agent, asking)
+            yield from self._ended(cohort)
+
+    def in_lanes(self, agent: Agent) -> Iterator[Episode]:
+        """Let each env ask for itself, from a thread of its own."""
+        lanes = [self._lane(player, agent) for player in self._players]
+        return _merge(lanes, self._pool, self._dispatcher.stop)
+
+    def close(self) -> None:
+        """Start nothing more, and wait until the envs are at rest."""
+        self._dispatcher.stop()
+        self._pool.shutdown()
+
+    def _await(self, cohort: Sequence[Player]) -> None:
+        for player in cohort:
+            if fault := self._working.pop(player).result():
+                wait(self._working.values())
+                _recover(player, fault)
+
+    def _lane(self, player: Player, agent: Agent) -> Iterator[Episode]:
+        while self._dispatcher.assign([player]):
+            if player.is_asking:
+                _ask(agent, [player])
+            if fault := player.catch_up():
+                _recover(player, fault)
+            yield from self._ended([player])
+
+    def _ended(self, players: Sequence[Player]) -> Iterator[Episode]:
+        for player in players:
+            if not player.is_playing and self._dispatcher.finish(player):
                 yield player.episode
 
 
@@ -66,15 +108,9 @@ def _ask(agent: Agent | BatchAgent, players: Sequence[Player]) -> None:
             player.episode.replies.append(reply)
 
 
-def _catch_up(players: Sequence[Player], pool: ThreadPoolExecutor) -> None:
-    if len(players) == 1:
-        faults = [players[0].catch_up()]
-    else:
-        faults = run_together(pool, Player.catch_up, players)
-    for player, fault in zip(players, faults, strict=True):
-        if fault:
-            with _recovering:
-                player.recover(fault)
+def _recover(player: Player, fault: Fault) -> None:
+    with _recovering:
+        player.recover(fault)
 
 
 def _merge(
