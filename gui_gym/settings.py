@@ -18,6 +18,7 @@ class Settings(BaseSettings):
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
+        coerce_numbers_to_str=True,
         frozen=True,
     )
 
@@ -46,27 +47,43 @@ class Settings(BaseSettings):
     """That VM's QEMU monitor, as "host:port" or a socket's path, to restore a snapshot with."""
 
     snapshot: str | None = None
-    """The name of that snapshot. By default, "gui-gym"."""
+    """The name of that snapshot, or of an emulator's. By default, "gui-gym"."""
 
     reset_command: str | None = None
     """A shell command of this machine that restores that VM, in place of a snapshot."""
 
+    serial: str | None = None
+    """One Android device, as `adb devices` names it. By default, the only one."""
+
+    avd: str | None = None
+    """An Android virtual device to start and stop, in place of `serial`."""
+
+    adb: str | None = None
+    """That device's adb server, as "host:port". By default, this user's own."""
+
+    console: str | None = None
+    """That emulator's console, as "host:port". By default it follows from the serial."""
+
+    console_token: str | None = Field(None, repr=False)
+    """The console's token. By default, this user's own."""
+
+    allow_erase: bool = False
+    """Whether a task's set-up may erase data on a physical phone."""
+
+    uiautomator2: bool = True
+    """Whether to run uiautomator2's server on Android devices."""
+
     machines: Path | None = None
-    """A file that lists several VMs, in place of `url`."""
+    """A file that lists several VMs or devices, in place of `url` or `serial`."""
 
     reset_timeout: float = Field(600, gt=0, allow_inf_nan=False)
-    """Seconds that a VM may take to be restored and to answer again."""
+    """Seconds that a VM or an emulator may take to start or be restored, and to answer."""
 
     quiet: float | None = Field(None, ge=0, le=10)
-    """Seconds for which a VM's screen must stand still. By default 0.3 on Windows, else 0.1."""
+    """Seconds for which a screen must stand still: 0.3 on Windows, 0.25 on Android, else 0.1."""
 
     clean_desktop: bool = False
     """Whether to turn a VM's toasts and pop-ups off. `info["backend"]` then says so."""
-
-    @property
-    def has_vm(self) -> bool:
-        """Whether a VM or a machines file is named."""
-        return bool(self.url or self.machines)
 
 
 def load_settings(**overrides: object) -> Settings:

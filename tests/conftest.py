@@ -1,12 +1,13 @@
 import contextlib
 import os
 import signal
+import socket
 
 import gymnasium as gym
 import pytest
 from hypothesis import settings
 
-from gui_gym.controllers.machines import Vm
+from gui_gym.controllers.machines import Device, Vm
 from gui_gym.settings import Settings
 from tests.pages import Played, browser_kept_open, page_task
 
@@ -44,6 +45,21 @@ def _no_test_reaches_the_users_own_vms():
             for name in ("machines", *Vm.model_fields):
                 patch.delenv(f"GUI_GYM_{name.upper()}", raising=False)
             patch.setitem(Settings.model_config, "env_file", None)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_test_reaches_the_users_own_devices():
+    """The default adb server becomes a port that refuses, and no program can start it."""
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as refusing:
+        if not os.environ.get("GUI_GYM_TEST_ANDROID"):
+            refusing.bind(("127.0.0.1", 0))
+            patch.setenv("ANDROID_ADB_SERVER_HOST", "127.0.0.1")
+            patch.setenv("ANDROID_ADB_SERVER_PORT", str(refusing.getsockname()[1]))
+            patch.setenv("ADBUTILS_ADB_PATH", "false")
+            own = (f"GUI_GYM_{name.upper()}" for name in Device.model_fields.keys() - {"snapshot"})
+            for name in ("ANDROID_SERIAL", *own):
+                patch.delenv(name, raising=False)
         yield
 
 

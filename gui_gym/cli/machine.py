@@ -10,6 +10,7 @@ import typer
 
 from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
 from gui_gym.config import unknown
+from gui_gym.controllers.machines import has_vm
 from gui_gym.controllers.vm import VmStart
 from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import matching_ids
@@ -86,7 +87,7 @@ def _examine_all(
             settings, drawn = core.settings, (each.draw(0).start for each in core.templates)
             starts += (start for start in drawn if isinstance(start, VmStart))
     findings: list[Finding] = []
-    if preparation.snapshot or preparation.install or (settings.has_vm and (starts or not ids)):
+    if preparation.snapshot or preparation.install or (has_vm(settings) and (starts or not ids)):
         needed = [name for start in starts for name in start.applications]
         findings += examine_vms(settings, needed, preparation)
     if all(finding.ok for finding in findings):

@@ -2,21 +2,57 @@
 
 import contextlib
 import hashlib
+import itertools
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Generic, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
 import filelock
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, SecretStr, model_validator
 
-from gui_gym.errors import ConfigError, SetupError
+from gui_gym.errors import BackendError, ConfigError, SetupError
 from gui_gym.settings import Settings
 from gui_gym.yaml_files import Section, read_mapping, validated
 
 MAX_FILE_BYTES = 2**20
 _LOOPBACK_NAMES = ("localhost", "::1")
+_USUAL_ADB_SERVER = "127.0.0.1:5037"
+
+
+class UnreachableError(BackendError):
+    """Nothing answers at an address."""
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """Return the two parts of "host:port"."""
+    host, _, port = address.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def plain_address(address: str) -> str:
+    """Spell every name of this machine in the same way."""
+    host, _, port = address.rpartition(":")
+    return f"127.0.0.1:{port}" if host.strip("[]").lower() in _LOOPBACK_NAMES else address
+
+
+def _address(address: str) -> str:
+    parts = re.fullmatch(r"(?:tcp:)?(?:([\w.-]+|\[[\da-fA-F:]+\]):)?(\d{1,5})", address)
+    if not parts or not 0 < int(parts[2]) < 2**16:
+        raise ValueError("give a host and a port, such as 127.0.0.1:5037, or a port alone")
+    return f"{parts[1] or '127.0.0.1'}:{parts[2]}"
+
+
+def _one_word(token: SecretStr) -> SecretStr:
+    if len(words := token.get_secret_value().split()) != 1:
+        raise ValueError("a token is one word")
+    return SecretStr(words[0])
+
+
+Address = Annotated[str, AfterValidator(_address)]
+Snapshot = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*$")]
 
 
 def _server_url(url: str) -> str:
@@ -33,7 +69,7 @@ class Vm(Section):
 
     url: Annotated[str, AfterValidator(_server_url)]
     qmp: str | None = None
-    snapshot: str = Field("gui-gym", pattern=r"^[A-Za-z][A-Za-z0-9_.-]*$")
+    snapshot: Snapshot = "gui-gym"
     reset_command: str | None = None
 
     @model_validator(mode="after")
@@ -57,36 +93,108 @@ class Vm(Section):
         return f"{host}:{parts.port}{parts.path}"
 
 
+class Device(Section):
+    """How to reach one Android device, or start it. The fields are those of `Settings`."""
+
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    serial: str | None = Field(None, pattern=r"^[!-~]{1,200}$")
+    avd: str | None = None
+    adb: Address | None = None
+    console: Address | None = None
+    console_token: Annotated[SecretStr, AfterValidator(_one_word)] | None = None
+    snapshot: Snapshot = "gui-gym"
+    allow_erase: bool = False
+
+    @model_validator(mode="after")
+    def _check_avd(self) -> Self:
+        if self.avd and (self.serial or self.console):
+            raise ValueError("an avd is started on free ports, so it takes no serial or console")
+        if self.avd and not self._server.startswith("127.0.0.1:"):
+            raise ValueError("an avd is started on this machine, so its adb server must be here")
+        return self
+
+    @property
+    def identity(self) -> str:
+        """The same for every spelling of the addresses."""
+        if self.avd:
+            return f"the AVD {self.avd}"
+        return f"{plain_address(self.serial or 'the only device')} at {self._server}"
+
+    @property
+    def _server(self) -> str:
+        return plain_address(self.adb or _USUAL_ADB_SERVER)
+
+
 class Machines(Section):
     """What a machines file lists."""
 
     vms: tuple[Vm, ...] = ()
+    devices: tuple[Device, ...] = ()
 
     @model_validator(mode="after")
     def _check_apart(self) -> Self:
-        seen: set[str] = set()
-        for vm in self.vms:
-            for own in filter(None, (vm.identity, vm.qmp, vm.reset_command)):
+        owned = {
+            "VMs": [(each.identity, each.qmp, each.reset_command) for each in self.vms],
+            "devices": [
+                (each.identity, plain_address(each.console or "")) for each in self.devices
+            ],
+        }
+        for kind, machines in owned.items():
+            seen: set[str] = set()
+            for own in filter(None, itertools.chain(*machines)):
                 if own in seen:
-                    raise ValueError(f"two VMs have {own!r}; each needs its own")
+                    raise ValueError(f"two {kind} have {own!r}; each needs its own")
                 seen.add(own)
         return self
 
 
-def load_machines(settings: Settings) -> Machines:
-    """Return the machines that the settings name: those of the file, or the one at `url`."""
-    own = settings.model_dump(include=set(Vm.model_fields), exclude_none=True)
-    if own and settings.machines:
-        key = next(iter(own))
-        raise ConfigError(
-            f"both machines and {key} (GUI_GYM_{key.upper()}) are set; move {key} into the file"
-        )
+def vms_in(settings: Settings) -> Sequence[Vm]:
+    """Return the VMs that the settings name: those of the file, or the one at `url`."""
+    listed = _listed(settings).vms
+    own = _own_settings(Vm, settings, listed)
+    return (validated(Vm, own, "the VM"),) if settings.url else listed
+
+
+def devices_in(settings: Settings) -> Sequence[Device]:
+    """Return the devices of the file, or else the one that the other settings describe."""
+    listed = _listed(settings)
+    own = _own_settings(Device, settings, listed.devices)
+    return listed.devices or (validated(Device, own, "the device"),)
+
+
+def has_vm(settings: Settings) -> bool:
+    """Whether a VM is named, or a machines file that is not for devices alone."""
+    if not settings.machines or settings.url:
+        return bool(settings.url)
+    listed = _listed(settings)
+    return bool(listed.vms or not listed.devices)
+
+
+def has_device(settings: Settings) -> bool:
+    """Whether an Android device is named."""
+    return bool(settings.serial or settings.avd or settings.adb or _listed(settings).devices)
+
+
+def _listed(settings: Settings) -> Machines:
     if not settings.machines:
-        return Machines(vms=(validated(Vm, own, "the VM"),) if settings.url else ())
+        return Machines()
     path = settings.machines.expanduser()
     if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
         raise ConfigError(f"{path}: a machines file may have at most {MAX_FILE_BYTES} bytes")
     return validated(Machines, read_mapping(path), path)
+
+
+def _own_settings(
+    kind: type[Section], settings: Settings, listed: Sequence[Section]
+) -> dict[str, object]:
+    own = settings.model_dump(include=set(kind.model_fields), exclude_defaults=True)
+    if own and listed:
+        key = next(iter(own))
+        raise ConfigError(
+            f"both machines and {key} (GUI_GYM_{key.upper()}) are set; move {key} into the file"
+        )
+    return own
 
 
 class Machine(Protocol):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from gui_gym.controllers.machines import MAX_FILE_BYTES, Lease, Vm, free_leases, load_machines
+from gui_gym.controllers.machines import MAX_FILE_BYTES, Lease, Vm, free_leases, vms_in
 from gui_gym.errors import ConfigError
 from gui_gym.settings import load_settings
 from tests.controllers.vm.fixtures import forget_own_vms
@@ -31,7 +31,7 @@ def load(tmp_path):
     def load(content, **settings):
         path = tmp_path / "machines.yaml"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_machines(load_settings(machines=path, **settings)).vms
+        return vms_in(load_settings(machines=path, **settings))
 
     return load
 
@@ -74,9 +74,9 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(load, content, cause)
 
 
 def test_one_vm_can_come_from_variables_but_not_beside_a_file(monkeypatch, load):
-    assert load_machines(load_settings()).vms == ()
+    assert vms_in(load_settings()) == ()
     monkeypatch.setenv("GUI_GYM_URL", "localhost:5001")
-    assert load_machines(load_settings(qmp="q")).vms == (Vm(url="localhost:5001", qmp="q"),)
+    assert vms_in(load_settings(qmp="q")) == (Vm(url="localhost:5001", qmp="q"),)
     with pytest.raises(ConfigError, match="both machines and url"):
         load(FILE)
 

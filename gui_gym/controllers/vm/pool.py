@@ -1,15 +1,13 @@
-"""Finding a free VM that works, among those that the settings name."""
+"""The VMs that the settings name, and which tasks they can repeat."""
 
-import time
 from collections.abc import Iterable, Sequence
-from functools import partial
 
-from gui_gym.controllers.machines import Lease, Vm, free_leases, load_machines
+from gui_gym.controllers import pool
+from gui_gym.controllers.machines import Vm, vms_in
 from gui_gym.controllers.vm.remote import RemoteGuest
 from gui_gym.controllers.vm.restoring import restore
-from gui_gym.controllers.vm.server import UnreachableError, in_background
 from gui_gym.controllers.vm.start import VmStart
-from gui_gym.errors import BackendError, SetupError
+from gui_gym.errors import GuiGymError, SetupError
 from gui_gym.settings import Settings
 
 HOW_TO_RESTORE = (
@@ -20,7 +18,7 @@ HOW_TO_REACH = "Start the VM and its SSH tunnel, as docs/vm.md shows"
 
 def vms_of(settings: Settings) -> Sequence[Vm]:
     """Return the VMs that the settings name. There must be one."""
-    if vms := load_machines(settings).vms:
+    if vms := vms_in(settings):
         return vms
     raise SetupError(
         "this task needs a VM. Give its server as url= (GUI_GYM_URL), "
@@ -47,71 +45,32 @@ def require_repeatable(starts: Iterable[object], settings: Settings) -> None:
 
 def count_vms(settings: Settings) -> int:
     """Return how many envs can run now: one on each free VM that answers or can be restored."""
-    leases = list(free_leases(vms_of(settings)))
-    probes = [in_background(partial(RemoteGuest, it.machine.url, settings)) for it in leases]
-    count = 0
-    for lease, probe in zip(leases, probes, strict=True):
-        has_failed = probe.exception() is not None
-        count += not has_failed or lease.machine.can_be_restored
-        lease.release(has_failed=has_failed)
-    return count
+    return Pool(settings).count()
 
 
-class Pool:
-    """Holds one VM for one env, and swaps it for another once it fails."""
+class Pool(pool.Pool[Vm, RemoteGuest]):
+    """The VMs that the settings name."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._lease: Lease[Vm] | None = None
-        self._has_worked = False
-        self.guest: RemoteGuest | None = None
+    noun = "VM"
+    how_to_reach = HOW_TO_REACH
 
-    def bring_up(self) -> tuple[Vm, RemoteGuest]:
-        """Return a VM that answers, restored if it can be."""
-        if self.guest and self.guest.server.has_failed:
-            self.release()
-        if self._lease:
-            return self._open(self._lease)
-        vms = vms_of(self._settings)
-        deadline = time.monotonic() + self._settings.timeout
-        failures: list[BackendError] = []
-        for lease in free_leases(vms):
-            try:
-                return self._open(lease)
-            except BackendError as error:
-                failures.append(error)
-            if time.monotonic() > deadline:
-                break
-        raise self._why_none(len(vms), failures) from next(iter(failures), None)
+    def machines(self) -> Sequence[Vm]:
+        return vms_of(self._settings)
 
-    def release(self) -> None:
-        """Give the VM back."""
-        if self._lease:
-            self._lease.release(has_failed=not self.guest or self.guest.server.has_failed)
-        self._lease = self.guest = None
+    def _connect(self, machine: Vm, held: RemoteGuest | None) -> RemoteGuest:
+        if machine.can_be_restored:
+            return restore(machine, self._settings)
+        return held or RemoteGuest(machine.url, self._settings)
 
-    def _open(self, lease: Lease[Vm]) -> tuple[Vm, RemoteGuest]:
-        vm, guest = lease.machine, self.guest
-        self._lease, self.guest = lease, None
+    def _has_failed(self, guest: RemoteGuest) -> bool:
+        return guest.server.has_failed
+
+    def _answers(self, machine: Vm) -> bool:
         try:
-            if vm.can_be_restored:
-                guest = restore(vm, self._settings)
-            self.guest = guest or RemoteGuest(vm.url, self._settings)
-        finally:
-            if self.guest is None:
-                self.release()
-        self._has_worked = True
-        return vm, self.guest
+            RemoteGuest(machine.url, self._settings)
+        except GuiGymError:
+            return False
+        return True
 
-    def _why_none(self, listed: int, failures: Sequence[BackendError]) -> Exception:
-        causes = "; ".join(map(str, failures[:5]))
-        unreachable = sum(isinstance(each, UnreachableError) for each in failures)
-        if not self._has_worked and unreachable == listed:
-            return SetupError(f"{causes}. {HOW_TO_REACH}")
-        if failures:
-            return BackendError(causes)
-        kind = BackendError if self._has_worked else SetupError
-        return kind(
-            f"every VM ({listed}) is in use by another env, and none is ever shared. "
-            "Run fewer envs, or list more VMs in a machines file"
-        )
+    def _can_be_revived(self, machine: Vm) -> bool:
+        return machine.can_be_restored

@@ -11,9 +11,9 @@ from typing import Any
 
 from qemu.qmp import ConnectError, QMPClient, QMPError
 
-from gui_gym.controllers.machines import Vm
+from gui_gym.controllers.machines import UnreachableError, Vm
 from gui_gym.controllers.vm.remote import PROBE_SECONDS, RemoteGuest
-from gui_gym.controllers.vm.server import UnreachableError, in_background
+from gui_gym.controllers.vm.server import in_background
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import Settings
 

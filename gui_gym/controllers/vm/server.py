@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import requests
 import urllib3
 
+from gui_gym.controllers.machines import UnreachableError
 from gui_gym.controllers.vm.guest import Reply
 from gui_gym.errors import BackendError
 
@@ -16,10 +17,6 @@ MAX_REPLY_BYTES = 256 * 2**20
 _READ_ATTEMPTS = 3
 
 T = TypeVar("T")
-
-
-class UnreachableError(BackendError):
-    """Nothing answers at an address."""
 
 
 class TooLargeError(BackendError):

@@ -4,6 +4,7 @@ import logging
 import re
 from dataclasses import replace
 
+from gui_gym.controllers.machines import has_vm
 from gui_gym.controllers.protocol import Start
 from gui_gym.controllers.vm import VmStart
 from gui_gym.elements import Size
@@ -46,7 +47,7 @@ def osworld(
         if isinstance(each.start, LocalStart) and each.start.obstacle and each.name != task
     }
     templates = _split([placed(each, settings) for each in loaded])
-    if not settings.has_vm and 0 < len(left_out) < len(loaded):
+    if not has_vm(settings) and 0 < len(left_out) < len(loaded):
         logger.warning("left out, as they need a VM: %s", ", ".join(sorted(left_out)))
         templates = [each for each in templates if each.name not in left_out]
     return Suite(templates, OSWORLD_SCREEN)

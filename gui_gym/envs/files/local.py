@@ -10,6 +10,7 @@ from typing import cast
 from gui_gym.actions import Action
 from gui_gym.controllers.desktop import Application, DesktopController, application_for
 from gui_gym.controllers.desktop.application import Name
+from gui_gym.controllers.machines import has_vm
 from gui_gym.controllers.protocol import Screen
 from gui_gym.controllers.scaling import rescale_action
 from gui_gym.controllers.vm import Completed, Guest, VmStart
@@ -75,7 +76,7 @@ class LocalStart:
 
 def placed(task: Task, settings: Settings) -> Task:
     """Move an imported task to the VM, if there is one."""
-    if settings.has_vm and isinstance(task.start, LocalStart) and task.start.on_vm:
+    if has_vm(settings) and isinstance(task.start, LocalStart) and task.start.on_vm:
         return replace(task, start=task.start.on_vm)
     return task
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gui_gym.actions import Type
 from gui_gym.controllers.desktop import Application
+from gui_gym.controllers.machines import has_vm
 from gui_gym.envs.libreoffice.shared import keys
 from gui_gym.envs.parts import route
 from gui_gym.envs.prose import Report, people_of
@@ -29,7 +30,7 @@ _SETTINGS = {
 def suite(settings: Settings) -> Suite:
     """Play all Notepad tasks: on a VM if one is set, else in the local editor."""
     templates = [write_note, append_line, count_word, replace_name, edit_settings, sort_copy]
-    return Suite([_on_vm(each) if settings.has_vm else each for each in templates])
+    return Suite([_on_vm(each) if has_vm(settings) else each for each in templates])
 
 
 def _on_vm(local: Template) -> Template:

@@ -1,0 +1,1 @@
+"""Tasks for Android emulators and phones."""
