@@ -16,8 +16,8 @@ ORIGIN = "https://page.test"
 OTHER_ORIGIN = "https://other.test"
 
 
-def page_task(html, *, probe="window.seen ?? null", others=None, **fields):
-    """A task that shows `html`. `others` maps further paths to their HTML."""
+def page_task(html, *, probe="window.seen ?? null", others=None, page=None, **fields):
+    """A task that shows `html`. `others` maps further paths to their HTML; `page` is for `Page`."""
     documents = {"/": html, **(others or {})}
 
     def site(request):
@@ -25,7 +25,7 @@ def page_task(html, *, probe="window.seen ?? null", others=None, **fields):
             return Response(status=404)
         return Response(f"<!doctype html>{documents[request.path]}".encode())
 
-    start = Page(f"{ORIGIN}/", {ORIGIN: site, OTHER_ORIGIN: site}, probe=probe)
+    start = Page(f"{ORIGIN}/", {ORIGIN: site, OTHER_ORIGIN: site}, probe=probe, **(page or {}))
     return Task(**{"start": start, "instruction": "Try.", "evaluator": lambda _: 0, **fields})
 
 

@@ -1,6 +1,16 @@
 """Chromium, driven over its DevTools pipe with the page's clock stepped by hand."""
 
 from gui_gym.controllers.browser.controller import BrowserController, Page
+from gui_gym.controllers.browser.devices import Device, device_named
 from gui_gym.controllers.browser.sites import Folder, Request, Response, Site
 
-__all__ = ["BrowserController", "Folder", "Page", "Request", "Response", "Site"]
+__all__ = [
+    "BrowserController",
+    "Device",
+    "Folder",
+    "Page",
+    "Request",
+    "Response",
+    "Site",
+    "device_named",
+]

@@ -20,6 +20,7 @@ from gui_gym.controllers.browser.dialog import Dialog
 from gui_gym.controllers.browser.input import Hands
 from gui_gym.controllers.browser.sites import Folder, Site, origin_of
 from gui_gym.controllers.browser.tab import DialogOpened, Tab
+from gui_gym.controllers.browser.touch import Fingers
 from gui_gym.controllers.protocol import Pixels, Screen
 from gui_gym.elements import Size
 from gui_gym.errors import ActionError, BackendError, ConfigError, SetupError
@@ -63,6 +64,9 @@ class Page:
 
     navigable: bool = True
     """Whether `goto`, `back` and `home` are allowed."""
+
+    touch: bool = False
+    """Whether the screen is a phone's: a mobile viewport, worked by a finger."""
 
     def __post_init__(self) -> None:
         for address in (self.url, *self.sites, *self.origins):
@@ -118,12 +122,13 @@ class BrowserController:
                 "For less, use the Resize wrapper"
             )
         folders = {origin: site for origin, site in sites.items() if isinstance(site, Folder)}
-        serves = (self._scale, folders, origins)
+        serves = (self._scale, start.touch, folders, origins)
         if not self._can_reuse_tab or serves != self._tab_serves:
-            self._replace_tab(origins)
+            self._replace_tab(origins, start.touch)
         is_reused = bool(self._scripts.get("episode"))
         self._is_sound, self._tab_serves = False, serves
-        self._page, self._elapsed, self._hands = start, 0, Hands(self.tab, self._scale)
+        self._page, self._elapsed = start, 0
+        self._hands = (Fingers if start.touch else Hands)(self.tab, self._scale)
         self._picture: bytes | None = None
         self._app: Any = None
         self._needs_frame = True
@@ -189,17 +194,17 @@ class BrowserController:
             return False
         return not self._has_stored and not self.tab.traffic.origins
 
-    def _replace_tab(self, origins: set[str]) -> None:
+    def _replace_tab(self, origins: set[str], touch: bool) -> None:
         # Opening first keeps the browser alive, if this env is its only user.
         old, self._tab = self._tab, Tab(self._settings, origins)
         self._scripts, self._dialog, self._is_sound = {}, None, False
         try:
             width, height = (math.ceil(side / self._scale) for side in self._size)
-            self._tab.open(width, height, self._scale)
+            self._tab.open(width, height, self._scale, touch=touch)
         finally:
             if old:
                 old.close()
-        self._install(runtime=runtime.runtime_script())
+        self._install(runtime=runtime.runtime_script(touch=touch))
 
     def _install(self, *then: Command, **scripts: Command) -> list[Message]:
         """Replace scripts that new documents run, and return the results of the commands `then`."""

@@ -27,10 +27,11 @@ class Hands:
     """
 
     def __init__(self, tab: Tab, scale: float) -> None:
-        self._tab = tab
+        self.tab = tab
         self._scale = scale
+        self._zoom = 1.0
         self._keyboard = Keyboard()
-        self._point = (0.0, 0.0)
+        self._pixel = (0, 0)
         self._buttons: dict[str, None] = {}
         self._holds_scrollbar = False
 
@@ -39,9 +40,15 @@ class Hands:
         """Whether a drag may be under way."""
         return bool(self._buttons)
 
+    @property
+    def _point(self) -> tuple[float, float]:
+        """The pointer's place in the page's CSS pixels."""
+        scale = self._scale * self._zoom
+        return self._pixel[0] / scale, self._pixel[1] / scale
+
     def leave(self) -> None:
         """Take the pointer off the page, which would otherwise hover where it last was."""
-        self._tab.post(self._mouse_event("mouseMoved", x=-1, y=-1))
+        self.tab.post(self._mouse_event("mouseMoved", x=-1, y=-1))
 
     def perform(self, action: actions.Action, hold: Callable[[], None]) -> None:
         """Do an action, and wait until the page has taken it. `hold` lets a long press last."""
@@ -57,12 +64,13 @@ class Hands:
                     )
             case actions.LongPress() | actions.Drag():
                 self._send(*self._press("left"))
-                self._drag(action) if isinstance(action, actions.Drag) else hold()
+                self._glide(action.to_x, action.to_y) if isinstance(
+                    action, actions.Drag
+                ) else hold()
                 self._send(*self._lift("left"))
             case actions.Scroll():
                 distance = action.amount * WHEEL_NOTCH_PIXELS
-                deltas = [sign * distance for sign in _WHEEL_SIGNS[action.direction]]
-                self._ask("wheel", *deltas, sorted(self._keyboard.held))
+                self._scroll(*(sign * distance for sign in _WHEEL_SIGNS[action.direction]))
             case actions.MouseDown():
                 self._send(*self._press(action.button))
             case actions.MouseUp():
@@ -85,14 +93,17 @@ class Hands:
             case _:
                 raise ActionError(f"a browser cannot {action.verb}")
 
-    def _drag(self, drag: actions.Drag) -> None:
-        (x, y), to_x, to_y = drag.point, int(drag.to_x), int(drag.to_y)
+    def _scroll(self, delta_x: int, delta_y: int) -> None:
+        self._ask("wheel", delta_x, delta_y, sorted(self._keyboard.held))
+
+    def _glide(self, to_x: float, to_y: float) -> None:
+        (x, y), to_x, to_y = self._pixel, int(to_x), int(to_y)
         for move in range(1, _DRAG_MOVES + 1):
             share = move / _DRAG_MOVES
             self._move(round(x + (to_x - x) * share), round(y + (to_y - y) * share))
 
     def _move(self, x: int, y: int) -> None:
-        self._point = (x / self._scale, y / self._scale)
+        self._pixel = (x, y)
         if self._holds_scrollbar:
             self._ask("dragScrollbar")
         else:
@@ -103,7 +114,7 @@ class Hands:
             self._holds_scrollbar = True
             return []
         # What hovering has begun to load may move things about.
-        self._tab.await_loading()
+        self.tab.await_loading()
         self._holds_scrollbar, self._buttons[button] = False, None
         return [self._mouse_event("mousePressed", button=button, clickCount=count)]
 
@@ -126,7 +137,7 @@ class Hands:
 
     def _send(self, *events: Command) -> None:
         """An event may be answered with an error, if it closes the document that it reaches."""
-        self._tab.replies(self._tab.send(*events))
+        self.tab.replies(self.tab.send(*events))
 
     def _ask(self, function: str, *arguments: object) -> Any:
-        return runtime.ask(self._tab, function, *self._point, *arguments)
+        return runtime.ask(self.tab, function, *self._point, *arguments)

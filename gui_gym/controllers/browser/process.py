@@ -146,7 +146,7 @@ class Browser:
 
     def _await_start(self) -> None:
         try:
-            self.connection.call("Browser.getVersion")
+            self.version = self.connection.call("Browser.getVersion")["product"].split("/")[-1]
         except BackendError as error:
             assert self.process.stderr
             self._kill()

@@ -15,6 +15,7 @@ _MODULES = (
     "frames",
     "clock",
     "isolation",
+    "touch",
     "pickers",
     "scrolling",
     "positioned",
@@ -26,13 +27,12 @@ _GONE = ("context was destroyed", "navigated or closed", "Cannot find", "Promise
 
 
 @functools.cache
-def runtime_script() -> Command:
+def runtime_script(*, touch: bool) -> Command:
     """Return the command that installs the modules of `js/`, in one scope."""
     folder = Path(__file__).parent / "js"
     modules = "\n".join((folder / f"{name}.js").read_text() for name in _MODULES)
-    return _on_new_document(
-        f"(() => {{'use strict';const MAX_ELEMENTS={MAX_ELEMENTS};{modules}}})()"
-    )
+    constants = f"const MAX_ELEMENTS={MAX_ELEMENTS},HAS_TOUCH={json.dumps(touch)}"
+    return _on_new_document(f"(() => {{'use strict';{constants};{modules}}})()")
 
 
 def episode_script(script: str, probe: str) -> Command:

@@ -17,6 +17,7 @@ HANG_CPU_SECONDS = 5
 
 LOADING_PATIENCE_SECONDS = 5
 _CHECK_INTERVAL_SECONDS = 0.25
+_FIRST_PATIENCE_SECONDS = 0.004
 _PNG = {"format": "png", "optimizeForSpeed": True}
 
 
@@ -25,6 +26,19 @@ class DialogOpened(Exception):  # noqa: N818
 
     def __init__(self, event: Message) -> None:
         self.event = event
+
+
+def _phone_commands(version: str) -> list[Command]:
+    agent = (
+        "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) "
+        f"Chrome/{version} Mobile Safari/537.36"
+    )
+    return [
+        ("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 1}),
+        # A phone's scrollbars fade on real time.
+        ("Emulation.setScrollbarsHidden", {"hidden": True}),
+        ("Emulation.setUserAgentOverride", {"userAgent": agent}),
+    ]
 
 
 class Tab:
@@ -40,7 +54,7 @@ class Tab:
         self._context = self._session = ""
         self.browser: Browser | None = None
 
-    def open(self, width: int, height: int, scale: float) -> None:
+    def open(self, width: int, height: int, scale: float, *, touch: bool) -> None:
         """Create the tab, with a viewport in CSS pixels."""
         self.browser = Browser.acquire(self._settings, scale)
         self._connection = connection = self.browser.connection
@@ -62,7 +76,7 @@ class Tab:
             "sessionId"
         ]
         connection.event_inboxes[self._session] = self._inbox
-        metrics = {**viewport, "deviceScaleFactor": scale, "mobile": False}
+        metrics = {**viewport, "deviceScaleFactor": scale, "mobile": touch}
         self.run(
             ("Page.enable", {}),
             ("Runtime.enable", {}),
@@ -76,6 +90,7 @@ class Tab:
             ("Page.setInterceptFileChooserDialog", {"enabled": True, "cancel": True}),
             ("Emulation.setFocusEmulationEnabled", {"enabled": True}),
             ("Emulation.setDeviceMetricsOverride", metrics),
+            *(_phone_commands(self.browser.version) if touch else ()),
         )
 
     def close(self) -> None:
@@ -126,6 +141,22 @@ class Tab:
         else:
             picture = self._begin_frame(self.browser, screenshot).get("screenshotData")
         return base64.b64decode(picture) if picture else None
+
+    def run_with_frames(self, command: Command) -> None:
+        """Run a command that the browser holds back until the page has drawn."""
+        assert self.browser
+        ids = self.send(command)
+        give_up, patience = time.monotonic() + self._settings.timeout, _FIRST_PATIENCE_SECONDS
+        while self.browser.frames_on_request and not self.has_answered(ids):
+            if time.monotonic() > give_up:
+                raise BackendError("the page did not take a touch")
+            self.draw(screenshot=False)
+            until, patience = time.monotonic() + patience, 2 * patience
+            while not self.has_answered(ids):
+                if not (message := self._connection.receive(self._inbox, until)):
+                    break
+                self._handle(message, drawing=False)
+        self.replies(ids)
 
     def _begin_frame(self, browser: Browser, screenshot: bool) -> Message:
         if not browser.drawing.acquire(timeout=2 * self._settings.timeout):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gui_gym.controllers.browser import Page
+from gui_gym.controllers.browser import Page, device_named
 from gui_gym.envs.task import Draw, Suite, Task, Template
 from gui_gym.rewards import Guard, Milestone, State
 
@@ -20,13 +20,19 @@ def suite(
     probe: str = "null",
     origins: Sequence[str] = (),
     root: str | Path | None = None,
+    device: str = "desktop",
 ) -> Suite:
     """Open `url`. Without an evaluator, every episode scores 0."""
+    size, touch = device_named(device)
     is_file = isinstance(url, Path) or url.startswith("file:") or "://" not in url
     page = Page.of_file(url, root) if is_file else Page(str(url))
     # A real site's cookies and tokens need today's date.
     page = replace(
-        page, probe=probe, origins=origins, now=page.now if is_file else datetime.now(UTC)
+        page,
+        probe=probe,
+        touch=touch,
+        origins=origins,
+        now=page.now if is_file else datetime.now(UTC),
     )
 
     def build(draw: Draw) -> Task:
@@ -38,4 +44,4 @@ def suite(
             guards=guards,
         )
 
-    return Suite([Template("page", build)])
+    return Suite([Template("page", build)], size)

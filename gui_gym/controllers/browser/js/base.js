@@ -2,6 +2,7 @@
 
 if (window.__guiGym) return;
 
+const RUNS_SCRIPTS = matchMedia('(scripting: enabled)').matches;
 const toJson = JSON.stringify;
 const nativeListen = EventTarget.prototype.addEventListener;
 const NativeChannel = MessageChannel;
@@ -19,18 +20,38 @@ const shadowRoots = new WeakMap();
 const shadowRootOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
 
 const ownListeners = [];
+const FIRST = { capture: true, passive: false };
 
 // Our listeners come before the page's, so that it cannot hide an event from them.
 const listen = (types, listener) => {
   for (const type of types.split(' ')) {
     ownListeners.push([type, listener]);
-    nativeListen.call(window, type, listener, true);
+    nativeListen.call(window, type, listener, FIRST);
   }
 };
 
 // `document.write` into a finished document removes every listener.
 const restoreListeners = () => {
-  for (const [type, listener] of ownListeners) nativeListen.call(window, type, listener, true);
+  for (const [type, listener] of ownListeners) nativeListen.call(window, type, listener, FIRST);
+};
+
+// Takes the place of an event's default, once the page's handlers have had their chance to refuse it.
+const insteadOfDefault = (event, act) => {
+  let isDecided = false;
+  const decide = () => {
+    if (!isDecided) act(event.defaultPrevented);
+    isDecided = true;
+    event.preventDefault();
+  };
+  if (!event.bubbles) return decide();
+  nativeListen.call(window, event.type, (arrived) => arrived === event && decide(), { once: true, passive: false });
+  for (const name of ['stopPropagation', 'stopImmediatePropagation']) {
+    replaceMethod(event, name, (stop) => () => {
+      decide();
+      stop.call(event);
+    });
+  }
+  Object.defineProperty(event, 'cancelBubble', { set: () => event.stopPropagation() });
 };
 
 replaceMethod(Element.prototype, 'attachShadow', (attachShadow) => function (options) {

@@ -102,7 +102,7 @@ const moveAnimations = (milliseconds) => {
 };
 
 // Lets promises and queued tasks run, as they would between two real timers.
-const nextTask = () => nativePostTask(() => {});
+const nextTask = () => RUNS_SCRIPTS && nativePostTask(() => {});
 
 const nextTimer = (end) => {
   let first;

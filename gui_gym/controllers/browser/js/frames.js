@@ -47,7 +47,7 @@ listen('message', (event) => {
   else framePorts.delete(event.source);
 });
 
-if (!runtimeOf(parent) && window !== top && matchMedia('(scripting: enabled)').matches) {
+if (!runtimeOf(parent) && window !== top && RUNS_SCRIPTS) {
   const { port1, port2 } = new NativeChannel();
   port1.onmessage = async ({ data: [name, parameters], ports }) =>
     ports[0].postMessage(await __guiGym.functions[name](...parameters));

@@ -1,6 +1,7 @@
 // What the controller calls. Replies are JSON text, which crosses the pipe fastest.
 
 const nativeScale = devicePixelRatio;
+const nativeViewport = visualViewport;
 
 const ownStyle = adoptStyle(document, `
   * { caret-animation: manual !important; scroll-behavior: auto !important; }
@@ -26,7 +27,7 @@ const expectFrame = () => {
       resolve();
     };
     const end = endFrame;
-    nativeRequestFrame(() => nextTask().then(() => end === endFrame && end()));
+    nativeRequestFrame(() => nativePostTask(() => end === endFrame && end()));
   });
 };
 
@@ -34,6 +35,7 @@ const expectFrame = () => {
 let lastAdvance = Promise.resolve();
 const advance = (milliseconds) => {
   updatePicker();
+  if (HAS_TOUCH) forbidZoomingOut();
   if (window === top) expectFrame();
   return (lastAdvance = lastAdvance.then(() => runClock(milliseconds)));
 };
@@ -46,6 +48,7 @@ const wasStirred = async () => {
 };
 
 const functions = {
+  ...touchFunctions,
   advance,
   wasStirred,
   endFrame: () => endFrame(),

@@ -159,22 +159,7 @@ const wantPicker = (field) => {
   if (isEditable(field)) pickerWanted = field;
 };
 
-// Takes the place of an event's default, once the page's handlers have had their chance to refuse it.
-const openInsteadOfDefault = (field, event) => {
-  const decide = () => {
-    if (!event.defaultPrevented) wantPicker(field);
-    event.preventDefault();
-  };
-  if (!event.bubbles) return decide();
-  nativeListen.call(window, event.type, (arrived) => arrived === event && decide(), { once: true });
-  for (const name of ['stopPropagation', 'stopImmediatePropagation']) {
-    replaceMethod(event, name, (stop) => () => {
-      decide();
-      stop.call(event);
-    });
-  }
-  Object.defineProperty(event, 'cancelBubble', { set: () => event.stopPropagation() });
-};
+const openInsteadOfDefault = (field, event) => insteadOfDefault(event, (wasRefused) => wasRefused || wantPicker(field));
 
 const updatePicker = () => {
   const field = pickerWanted;

@@ -34,7 +34,7 @@ const scrollBoxes = (element) => {
 };
 
 const scrollbarsOf = (element) => {
-  if (!element?.clientWidth) return [];
+  if (HAS_TOUCH || !element?.clientWidth) return [];
   const [outer, inner] = scrollBoxes(element);
   const side = inner.left - outer.left > 2 ? { left: outer.left, right: inner.left } : { left: inner.right, right: outer.right };
   const boxes = [{ ...inner, ...side }, { ...inner, top: inner.bottom, bottom: outer.bottom }];
@@ -95,6 +95,15 @@ const takesWheel = (element, axis) => {
   return !/hidden|clip/.test(overflows.find((overflow) => overflow !== 'visible'));
 };
 
+// Scrolls the innermost box around an element that can move, and returns whether there was one.
+const scrollAround = (element, axis, distance) => {
+  for (let node = element; node instanceof Element || node instanceof ShadowRoot; node = parentOf(node)) {
+    if (node instanceof Element && takesWheel(node, axis) && scrollBy(node, axis, distance)) return true;
+    if (node === picker?.box) return true;
+  }
+  return false;
+};
+
 // Returns whether something used the turn of the wheel.
 const wheel = async (x, y, deltaX, deltaY, held) => {
   const hit = elementAt(x, y) ?? document.documentElement;
@@ -107,10 +116,5 @@ const wheel = async (x, y, deltaX, deltaY, held) => {
   const isInPicker = picker?.box.contains(hit);
   if (!isInPicker) closePicker();
   if (!isInPicker && !hit.dispatchEvent(event)) return true;
-  const axis = AXES[deltaY ? 0 : 1];
-  for (let node = hit; node instanceof Element || node instanceof ShadowRoot; node = parentOf(node)) {
-    if (node instanceof Element && takesWheel(node, axis) && scrollBy(node, axis, deltaY || deltaX)) return true;
-    if (node === picker?.box) return true;
-  }
-  return false;
+  return scrollAround(hit, AXES[deltaY ? 0 : 1], deltaY || deltaX);
 };

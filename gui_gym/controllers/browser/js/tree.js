@@ -238,7 +238,7 @@ class TreeWalk {
 const withoutNodes = ({ element, run, children, ...item }) => ({ ...item, children: children.map(withoutNodes) });
 
 const readTree = async (width, height) => {
-  const scale = nativeScale;
+  const scale = nativeScale * nativeViewport.scale;
   const walk = new TreeWalk({ left: 0, top: 0, right: width / scale, bottom: height / scale });
   const rows = [];
   const write = ({ role, name, box, value, states, anchor, children }, depth) => {
