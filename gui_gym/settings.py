@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gui_gym.errors import ConfigError
@@ -84,6 +84,29 @@ class Settings(BaseSettings):
 
     clean_desktop: bool = False
     """Whether to turn a VM's toasts and pop-ups off. `info["backend"]` then says so."""
+
+    more_origins: str = ""
+    """Origins that WebArena and web-automator tasks may reach besides their own, with commas."""
+
+    auth_file: Path | None = None
+    """The Playwright auth file for web-automator tasks that ask for a login."""
+
+    webarena_gitlab: str | None = None
+    webarena_map: str | None = None
+    webarena_reddit: str | None = None
+    webarena_shopping: str | None = None
+    webarena_shopping_admin: str | None = None
+    webarena_wikipedia: str | None = None
+    """The addresses of the user's copies of WebArena's sites."""
+
+    webarena_auth: Path = Path(".auth")
+    """The folder of the auth files that WebArena's tasks name."""
+
+    webarena_shop_login: SecretStr = SecretStr("admin:admin1234")
+    """For the shop's admin API, which some checks ask. The default is that of WebArena's image."""
+
+    webarena_reset_command: str | None = None
+    """A shell command that resets the site `{site}`, or all of them, before each episode."""
 
 
 def load_settings(**overrides: object) -> Settings:

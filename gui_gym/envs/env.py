@@ -102,6 +102,11 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         return list(self._templates.values())
 
     @property
+    def drawn_templates(self) -> list[Template]:
+        """Those among which a seed picks: all of them, or the one that `task=` pinned."""
+        return [self._pinned] if self._pinned else self.templates
+
+    @property
     def task(self) -> Task:
         """The task of the current episode."""
         self._require_reset()
@@ -150,7 +155,7 @@ class GuiEnv(gym.Env[Observation, str | Action]):
             raise gym.error.ResetNeeded("no episode is running; call reset first")
         try:
             performed, error = self._perform(action)
-            self._look(performed.answer if isinstance(performed, Done) else "")
+            self._look(performed)
             taken = self._step_of(action, performed, error)
             step = referee.judge(performed, self._state, taken, self.steps)
         except ApplicationLostError as lost:
@@ -246,12 +251,14 @@ class GuiEnv(gym.Env[Observation, str | Action]):
             return None, str(refusal)[: spaces.MAX_ERROR_CHARACTERS]
         return action, ""
 
-    def _look(self, answer: str = "") -> None:
+    def _look(self, after: Action | None = None) -> None:
         self._screen = self._controller.observe(
             screenshot="screenshot" in self._observe or self.render_mode == "rgb_array",
             tree="a11y" in self._observe,
         )
-        self._state = State(self._controller, self._screen, answer)
+        answer = after.answer if isinstance(after, Done) else ""
+        reason = after.reason if isinstance(after, Fail) else None
+        self._state = State(self._controller, self._screen, answer, reason)
 
     def _observation(self, error: str) -> Observation:
         observation: Observation = {"instruction": self.task.instruction, "last_error": error}

@@ -61,10 +61,8 @@ class Referee:
     def _score(
         self, evaluator: Callable[[State], SupportsFloat], ending: Ending, state: State
     ) -> tuple[float, Verdict | None]:
-        if not self._task.feasible:
-            return float(ending == "fail"), None
-        if ending == "fail":
-            return 0.0, None
+        if not self._task.judges_fail and (ending == "fail" or not self._task.feasible):
+            return float(ending == "fail" and not self._task.feasible), None
         try:
             score = evaluator(state)
         except BackendError as error:

@@ -70,6 +70,9 @@ class Task:
     feasible: bool = True
     """If not, the right answer is `fail` with the guards whole."""
 
+    judges_fail: bool = False
+    """Whether the evaluators also score `fail`, by its `state.reason`, in place of that rule."""
+
     upstream_evaluator: Callable[[State], float] | None = None
     """For an imported task, the score under its benchmark's own rules, faults included."""
 

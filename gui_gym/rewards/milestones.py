@@ -18,13 +18,21 @@ class State:
     steps: Sequence[Step] = ()
     """For an evaluator: the whole episode, from its reset to the step that ended it."""
 
-    def __init__(self, controller: Controller[Any], screen: Screen, answer: str = "") -> None:
+    def __init__(
+        self,
+        controller: Controller[Any],
+        screen: Screen,
+        answer: str = "",
+        reason: str | None = None,
+    ) -> None:
         self.controller: Any = controller
         """For reads that only one platform offers, such as a file's content."""
         self.app = screen.app
         """What the task's start asked to have read at every step, such as a page's `probe`."""
         self.answer = answer
         """The text given to `done`."""
+        self.reason = reason
+        """The text given to `fail`, or `None` unless the agent gave up."""
         self._screen = screen
 
     @cached_property

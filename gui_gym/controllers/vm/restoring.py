@@ -7,7 +7,8 @@ import signal
 import subprocess
 import tempfile
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from qemu.qmp import ConnectError, QMPClient, QMPError
 
@@ -16,6 +17,8 @@ from gui_gym.controllers.vm.remote import PROBE_SECONDS, RemoteGuest
 from gui_gym.controllers.vm.server import in_background
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import Settings
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.25
 
@@ -88,17 +91,23 @@ def restore(vm: Vm, settings: Settings) -> RemoteGuest:
     if vm.qmp:
         Monitor(vm.qmp, settings.reset_timeout).restore(vm.snapshot)
     elif vm.reset_command:
-        _run_reset_command(vm.reset_command, settings.reset_timeout)
+        run_reset_command(vm.reset_command, settings.reset_timeout)
+    return once_answering(lambda: RemoteGuest(vm.url, settings), deadline)
+
+
+def once_answering(ask: Callable[[], T], deadline: float) -> T:
+    """Ask a server that is starting, until it answers or `time.monotonic` passes `deadline`."""
     while True:
         try:
-            return RemoteGuest(vm.url, settings)
+            return ask()
         except BackendError:
             if time.monotonic() + _POLL_SECONDS > deadline:
                 raise
             time.sleep(_POLL_SECONDS)
 
 
-def _run_reset_command(command: str, timeout: float) -> None:
+def run_reset_command(command: str, timeout: float) -> None:
+    """Run the user's shell command to its end."""
     # Not a pipe, which a VM that the command leaves running would hold open.
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         process = subprocess.Popen(

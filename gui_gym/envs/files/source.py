@@ -82,7 +82,7 @@ class TaskFile:
         text = self.text
         try:
             data = json.loads(text) if self.path.suffix.lower() == ".json" else _yaml(text)
-            _require_modest(data)
+            require_modest(data)
         except json.JSONDecodeError as error:
             self.refuse(f"not JSON: {error.msg}", f"line {error.lineno}, column {error.colno}")
         except yaml.MarkedYAMLError as error:
@@ -116,8 +116,8 @@ def _yaml(text: str) -> Any:
     return documents[0] if len(documents) == 1 else documents
 
 
-def _require_modest(data: object) -> None:
-    """YAML's aliases can make a small file hold billions of values, or itself."""
+def require_modest(data: object) -> None:
+    """Refuse data that is huge or deep. YAML's aliases can make a small file hold itself."""
     level, count = [data], 0
     for _ in range(MOST_DEPTH + 1):
         containers = [each for each in level if isinstance(each, dict | list)]
