@@ -179,10 +179,10 @@ class GuiEnv(gym.Env[Observation, str | Action]):
         self._controller_for(upcoming).prepare(upcoming.start)
 
     def solution(self) -> Iterator[str]:
-        """Yield the reference solution's actions. Step each one before asking for the next."""
+        """Yield the reference solution, to the episode's end. Step each action before the next."""
         if self.task.solution is None:
             raise TaskError(f"{self.task.name} has no reference solution")
-        return map(str, self.task.solution(self.view))
+        return map(str, self._to_the_end(self.task.solution(self.view)))
 
     def render(self) -> Pixels | None:
         """Return the current screenshot, if `render_mode` is "rgb_array"."""
@@ -200,6 +200,13 @@ class GuiEnv(gym.Env[Observation, str | Action]):
 
     def _repr_html_(self) -> str | None:
         return step_html(self.steps[-1]) if self._task else None
+
+    def _to_the_end(self, route: Iterator[Action]) -> Iterator[Action]:
+        for action in route:
+            yield action
+            if isinstance(action, Done | Fail) or self.steps[-1].ending:
+                return
+        yield Done()
 
     def _require_reset(self) -> None:
         if self._task is None:
