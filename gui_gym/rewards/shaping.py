@@ -65,7 +65,8 @@ def sparse(steps: Sequence[Step]) -> float:
 class Potential:
     """Pay for success, and shape with progress as a potential that is 0 at the end."""
 
-    gamma: float = 0.99
+    gamma: float = 1.0
+    """Below 1, a failure's undiscounted return falls with its progress, which misleads GRPO."""
 
     def __call__(self, steps: Sequence[Step]) -> float:
         before, now = steps[-2:]

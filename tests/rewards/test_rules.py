@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gui_gym import ConfigError, Guard, Milestone, TaskError
+from gui_gym.actions import Type
+from gui_gym.envs.parts import route
 from gui_gym.rewards import Dense, Potential, rewards_of
 from tests.switchboard import Switchboard, is_on, switch_env, switch_task, toggle
 
@@ -83,14 +85,25 @@ def test_an_infeasible_task_succeeds_only_on_fail_with_its_guards_whole(actions,
 
 
 @given(tasks, work, endings)
-def test_sparse_and_potential_agree_on_the_discounted_return(task, actions, ending):
+def test_sparse_and_potential_agree_on_the_return(task, actions, ending):
     sparse, info, _ = play(task, [*actions, ending], reward="sparse")
     potential, _, _ = play(task, [*actions, ending], reward="potential")
+    assert math.fsum(potential) == pytest.approx(float(info["success"]), abs=1e-9)
+    potential, _, _ = play(task, [*actions, ending], reward=Potential(0.9))
     assert sparse == [0] * (len(sparse) - 1) + [info["success"]]
-    discounted = [
-        sum(r * Potential().gamma ** t for t, r in enumerate(each)) for each in (sparse, potential)
-    ]
+    discounted = [sum(r * 0.9**t for t, r in enumerate(each)) for each in (sparse, potential)]
     assert discounted[0] == pytest.approx(discounted[1], abs=1e-9)
+
+
+@pytest.mark.parametrize(("max_steps", "last"), [(9, ["done()"]), (2, [])])
+def test_a_solution_ends_its_episode_even_if_its_route_does_not(max_steps, last):
+    env = switch_env(
+        switch_task(solution=route(Type(text="a"), Type(text="b"))), max_steps=max_steps
+    )
+    env.reset(seed=0)
+    played = [(action, env.step(action)[-1]["success"]) for action in env.unwrapped.solution()]
+    assert [action for action, _ in played] == [toggle("a"), toggle("b"), *last]
+    assert played[-1][1]
 
 
 def refusal_penalty(steps):
