@@ -1,5 +1,6 @@
 """The playground's server. It listens on loopback, and obeys only the holder of its token."""
 
+import contextlib
 import json
 import secrets
 import threading
@@ -95,5 +96,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Security-Policy", _POLICY)
         self.send_header("X-Content-Type-Options", "nosniff")
-        self.end_headers()
-        self.wfile.write(body)
+        with contextlib.suppress(ConnectionError):  # The page was closed or reloaded.
+            self.end_headers()
+            self.wfile.write(body)
