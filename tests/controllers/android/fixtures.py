@@ -1,0 +1,37 @@
+"""Fixtures for tests that need an Android device. Import them into a `conftest.py`."""
+
+import contextlib
+
+import pytest
+
+from tests.controllers.android.adbd import AdbServer
+from tests.controllers.android.device import Phone
+
+
+@pytest.fixture(scope="module")
+def adb():
+    with contextlib.closing(AdbServer()) as server:
+        yield server
+
+
+@pytest.fixture
+def plug_in(adb, monkeypatch, tmp_path):
+    """Make a test device and connect it. It must be sent nothing that it does not know."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    phones = []
+
+    def plug_in(**how):
+        phones.append(Phone(adb, **how))
+        adb.client.connect(phones[-1].serial)
+        return phones[-1]
+
+    yield plug_in
+    adb.forget_all()
+    for each in phones:
+        each.close()
+    assert [command for each in phones for command in each.rejected] == []
+
+
+@pytest.fixture
+def phone(plug_in):
+    return plug_in()
