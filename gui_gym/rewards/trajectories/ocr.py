@@ -13,6 +13,10 @@ from PIL import Image
 
 from gui_gym.config import require_extra
 from gui_gym.controllers.protocol import Pixels
+from gui_gym.errors import ConfigError
+
+_MOST_ASPECT = 10
+"""The detector enlarges a picture by its shorter side, so a sliver would fill the memory."""
 
 _engine_lock = threading.Lock()
 """One reading uses every core, so more at once would only take more memory."""
@@ -20,6 +24,9 @@ _engine_lock = threading.Lock()
 
 def read_text(screenshot: Pixels) -> list[str]:
     """Return a screenshot's lines of English or Chinese, from the top down."""
+    height, width = screenshot.shape[:2]
+    if max(width, height) > _MOST_ASPECT * min(width, height):
+        raise ConfigError(f"a screenshot of {width}x{height} pixels is too narrow to be read")
     with _engine_lock:
         return list(_engine()(Image.fromarray(screenshot)).txts or ())
 

@@ -134,7 +134,7 @@ def _episode(
     blank = EpisodeRecord(
         job=job,
         task=task.name,
-        backend="recorded by SPA-Bench",
+        backend="SPA-Bench's runner",
         instruction=task.instruction,
         rubric=task.rubric,
         milestones=[],

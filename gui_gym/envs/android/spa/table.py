@@ -22,7 +22,7 @@ def has_header(file: TaskFile) -> bool:
             head = stream.read(_HEAD).replace(b"\0", b"")
     except OSError as error:
         file.refuse(f"cannot be read: {error.strerror}")
-    return bool(re.search(rb"(?i)task[ _-]?identifier|golden[ _-]?steps", head))
+    return bool(re.search(rb"(?i)task[\W_]{0,2}identifier|golden[\W_]{0,2}steps", head))
 
 
 def read_rows(file: TaskFile) -> Iterator[tuple[int, dict[str, str]]]:
@@ -60,7 +60,7 @@ def _records(file: TaskFile, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
+            yield line, [" ".join(cell.split()) for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         file.refuse(f"not CSV: {error}", f"line {line}")

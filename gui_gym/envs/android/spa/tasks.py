@@ -63,7 +63,7 @@ class _Row(BaseModel):
         return f'The app "{self.task_app}" is open. {self.task_description}'
 
 
-class _Stage(BaseModel):
+class _Stage(BaseModel, str_strip_whitespace=True):
     app: str = Field(min_length=1)
     task: str = Field(min_length=1)
     history: bool
