@@ -7,6 +7,8 @@ import threading
 import time
 from typing import NamedTuple
 
+from gui_gym.rewards import judge
+
 
 class Asked(NamedTuple):
     path: str
@@ -83,6 +85,7 @@ def endpoint(answer):
 @contextlib.contextmanager
 def judged_by(answer, monkeypatch, timeout=20):
     """Make the shared judge a scripted one. Yields all that it was asked."""
+    judge._judge_for.cache_clear()  # An earlier one at the same port would remember its replies.
     with endpoint(answer) as (origin, history):
         monkeypatch.setenv("GUI_GYM_JUDGE_URL", f"{origin}/v1")
         monkeypatch.setenv("GUI_GYM_JUDGE_MODEL", "scripted")
