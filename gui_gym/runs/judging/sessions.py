@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter
 
 from gui_gym.envs.android.spa import tasks as spa
@@ -203,7 +203,7 @@ def _stored(folder: RunFolder, file: Path) -> str:
             raise ValueError(f"it has {picture.width}x{picture.height} pixels")
         colors = picture.convert("RGB")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        cause = "not a PNG or a JPEG" if isinstance(error, Image.UnidentifiedImageError) else error
+        cause = "not a PNG or a JPEG" if isinstance(error, UnidentifiedImageError) else error
         raise ConfigError(f"{file} cannot be read: {cause}") from None
     if picture.format != "PNG" or content[24:26] not in (b"\x08\x02", b"\x08\x06"):
         colors.save(converted := io.BytesIO(), "PNG", compress_level=1)
