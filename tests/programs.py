@@ -6,7 +6,6 @@ import shutil
 from gui_gym.runs.install import apt_install
 
 PACKAGES = (
-    "adb",  # The real server, in front of the test device.
     *("qemu-system-x86", "qemu-utils"),  # Snapshots.
     *("dbus-daemon", "at-spi2-core", "python3-pyatspi"),  # The tree of the stand-in for a VM.
 )

@@ -39,7 +39,8 @@ def list_ids(
     for row in rows:
         counts = [len(row[key]) or "-" for key in ("tasks", "milestones", "solutions")]
         needs = f"; needs {row['needs']}" if row["needs"] else ""
-        console.print(line(row["id"], *counts, row["description"] + needs), soft_wrap=True)
+        caveat = f"; all unproved on {row['unproved_on']}" if row["unproved_on"] else ""
+        console.print(line(row["id"], *counts, row["description"] + caveat + needs), soft_wrap=True)
     for row in rows if patterns or arguments else ():
         if names := row["without_milestones"]:
             console.print(f"\nWithout milestones in {row['id']}, so paid only for success:")
@@ -70,6 +71,7 @@ def _describe(entry: Entry, arguments: dict[str, Any]) -> dict[str, Any]:
         "id": entry.id,
         "description": entry.description,
         "needs": needs,
+        "unproved_on": entry.unproved_on,
         "tasks": list(outlines),
         "milestones": [name for name, outline in outlines.items() if outline.has_milestones],
         "without_milestones": [name for name, x in outlines.items() if not x.has_milestones],

@@ -10,11 +10,13 @@ import typer
 
 from gui_gym.cli.shared import EnvArguments, console, read_env_arguments
 from gui_gym.config import unknown
-from gui_gym.controllers.machines import has_vm
+from gui_gym.controllers.android import AndroidStart
+from gui_gym.controllers.machines import has_device, has_vm
 from gui_gym.controllers.vm import VmStart
 from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import matching_ids
 from gui_gym.errors import ConfigError, SetupError
+from gui_gym.runs.android_doctor import examine_devices
 from gui_gym.runs.doctor import Finding, examine
 from gui_gym.runs.install import INSTALLERS, UnsupportedSystemError
 from gui_gym.runs.vm_doctor import Preparation, examine_vms
@@ -41,7 +43,7 @@ def setup(
 
 def doctor(
     ids: Annotated[
-        list[str] | None, typer.Argument(help="By default, the VMs or else each local backend.")
+        list[str] | None, typer.Argument(help="By default, VMs and devices, or else local ones.")
     ] = None,
     arguments: EnvArguments = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
@@ -49,7 +51,7 @@ def doctor(
         bool,
         typer.Option(
             "--snapshot",
-            help="Make each VM's snapshot if it has none, and prove the restore by doing one.",
+            help="Make each VM's or emulator's snapshot if it has none, and prove that it loads.",
         ),
     ] = False,
     install: Annotated[
@@ -77,17 +79,21 @@ def doctor(
 def _examine_all(
     ids: list[str], arguments: dict[str, Any], preparation: Preparation
 ) -> list[Finding]:
-    """Probe the VMs that are needed, and then the ids."""
-    starts: list[VmStart] = []
+    """Probe the VMs and devices that are needed, and then the ids."""
+    drawn: list[object] = []
     settings = load_settings(**({} if ids else arguments))
     for env_id in ids:
         # `examine` reports what is missing.
         with contextlib.suppress(SetupError), gym.make(env_id, **arguments) as env:
             core = core_of(env)
-            settings, drawn = core.settings, (each.draw(0).start for each in core.templates)
-            starts += (start for start in drawn if isinstance(start, VmStart))
+            settings = core.settings
+            drawn += (each.draw(0).start for each in core.templates)
+    starts = [start for start in drawn if isinstance(start, VmStart)]
     findings: list[Finding] = []
-    if preparation.snapshot or preparation.install or (has_vm(settings) and (starts or not ids)):
+    if any(isinstance(start, AndroidStart) for start in drawn) if ids else has_device(settings):
+        findings += examine_devices(settings, snapshot=preparation.snapshot)
+    is_vm_wanted = has_vm(settings) and (starts or not ids)
+    if is_vm_wanted or preparation.install or (preparation.snapshot and not findings):
         needed = [name for start in starts for name in start.applications]
         findings += examine_vms(settings, needed, preparation)
     if all(finding.ok for finding in findings):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from gui_gym.controllers import android
 from gui_gym.envs.task import Suite, Task, Template
 from gui_gym.errors import ConfigError
 from gui_gym.settings import Settings
@@ -18,6 +19,8 @@ def suite(task: Given | Sequence[Given], settings: Settings) -> Suite:
             f"task= must be a Task, a Template, a path or a list of them, got {task!r:.80}"
         )
     templates = [each for one in given for each in _templates(one, settings)]
+    if all(isinstance(each.draw(0).start, android.AndroidStart) for each in templates):
+        return Suite(templates, android.SIZE, is_from_task_argument=True)
     return Suite(templates, is_from_task_argument=True)
 
 

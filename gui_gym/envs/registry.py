@@ -17,6 +17,7 @@ WAA_DOMAINS = (
     *("chrome", "clock", "file_explorer", "libreoffice_calc", "libreoffice_writer"),
     *("microsoft_paint", "msedge", "notepad", "settings", "vlc", "vs_code", "windows_calc"),
 )
+ANDROID_APPS = ("settings", "contacts", "clock", "messages", "files")
 OSWORLD_DOMAINS = ("libreoffice_calc", "libreoffice_impress", "libreoffice_writer", "os")
 
 
@@ -35,6 +36,8 @@ class Entry(NamedTuple):
     """The arguments without which it cannot be made."""
 
     deterministic: bool = True
+    unproved_on: str = ""
+    """The platform for which its tasks are meant, if they have not been run on it."""
 
 
 def catalogue() -> Iterator[Entry]:
@@ -58,10 +61,15 @@ def catalogue() -> Iterator[Entry]:
             yield _imported("WAA", domain, needs="tasks=, url=")
     for domain in OSWORLD_DOMAINS:
         yield _imported("OSWorld", domain, needs="tasks=, url=" if domain == "os" else "tasks=")
-    yield Entry(
-        "gui/SPA-v0", "android.spa:suite", "SPA-Bench's CSVs", needs="tasks=", deterministic=False
-    )
+    for app in ANDROID_APPS:
+        yield _android(f"gui/Android-{app}-v0", app, f"Our tasks for Android's {app.title()}")
+    yield _android("gui/SPA-v0", "spa", "SPA-Bench's CSVs", needs="tasks=")
     yield Entry("gui/Task-v0", "own:suite", "Your own tasks", needs="task=")
+
+
+def _android(env_id: str, module: str, description: str, needs: str = "") -> Entry:
+    suite = f"android.{module}:suite"
+    return Entry(env_id, suite, description, {}, needs, deterministic=False, unproved_on="Android")
 
 
 def _imported(benchmark: str, domain: str, needs: str) -> Entry:

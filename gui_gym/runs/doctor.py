@@ -6,7 +6,8 @@ from typing import Any
 
 import gymnasium as gym
 
-from gui_gym.actions import Done, Move, Wait
+from gui_gym.actions import Done, Home, Move, Wait
+from gui_gym.controllers.android import AndroidStart
 from gui_gym.controllers.desktop import Application, describe_isolation
 from gui_gym.controllers.vm import can_repeat
 from gui_gym.envs.env import GuiEnv, core_of
@@ -70,7 +71,8 @@ def _tree(env: GuiEnv) -> str:
 
 def _action(env: GuiEnv) -> str:
     has_solution = env.task.solution is not None
-    action = next(env.solution()) if has_solution else str(Move(x=1, y=1))
+    harmless = Home() if isinstance(env.task.start, AndroidStart) else Move(x=1, y=1)
+    action = next(env.solution()) if has_solution else str(harmless)
     # Any other action would use the task up.
     action = action if can_repeat(env.task.start, env.settings) else str(Wait())
     observation, *_ = env.step(action)

@@ -57,7 +57,20 @@ def install_desktop() -> None:
     apt_install(DESKTOP_PACKAGES)
 
 
-INSTALLERS: dict[str, Callable[[], None]] = {"web": install_web, "desktop": install_desktop}
+def install_android() -> None:
+    """Install adb. Emulators come with Google's SDK, whose licence the user has to accept."""
+    if shutil.which("adb"):
+        return
+    if not {"debian", "ubuntu"} & set(_linux_family()):
+        raise UnsupportedSystemError("Install Android's platform tools, and put adb on the PATH")
+    apt_install(["adb"])
+
+
+INSTALLERS: dict[str, Callable[[], None]] = {
+    "web": install_web,
+    "desktop": install_desktop,
+    "android": install_android,
+}
 
 
 def _linux_family() -> list[str]:

@@ -9,6 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from gui_gym.actions import Done, Fail, Wait
+from gui_gym.controllers.android import AndroidStart
 from gui_gym.controllers.vm import VmStart
 from gui_gym.envs.env import core_of
 from gui_gym.envs.task import Solution
@@ -78,8 +79,8 @@ class _Trial:
         gives_up = solved[-1].ending == "done"
         actions = [step.action for step in solved[1:]]
         replayed = self._play("the replay", [*actions[:-1], str(Fail())] if gives_up else actions)
-        # A VM runs on real time, and shows a clock.
-        is_repeatable = not isinstance(self._env.task.start, VmStart)
+        # A VM or a device runs on real time, and shows a clock.
+        is_repeatable = not isinstance(self._env.task.start, VmStart | AndroidStart)
         compared = solved[:-1] if gives_up else solved
         for number, (first, second) in enumerate(zip(compared, replayed, strict=False)):
             if differing := _differences(first, second, is_repeatable):

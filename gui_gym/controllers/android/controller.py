@@ -1,7 +1,6 @@
 """The Android controller."""
 
 import contextlib
-import re
 import secrets
 import time
 
@@ -28,8 +27,6 @@ RESTLESS_QUIETS = 12
 
 _FRAME_ATTEMPTS = 3
 _UNLOCK_SECONDS = 2
-_KEYGUARD = re.compile(r"(isKeyguardShowing|mShowingLockscreen|mDreamingLockscreen)=true")
-_APP_IN_FOCUS = re.compile(r"mCurrentFocus=Window\{[^}]*/")
 _EMULATOR_SETTINGS = {
     "window_animation_scale": 0,
     "transition_animation_scale": 0,
@@ -136,7 +133,7 @@ class AndroidController:
                 android.change_setting("global", key, value)
         android.run("input", "keyevent", WAKE_UP)
         android.attempt("wm", "dismiss-keyguard")
-        if all(self._is_locked() for _ in polling(min(_UNLOCK_SECONDS, self._settings.timeout))):
+        if all(android.is_locked() for _ in polling(min(_UNLOCK_SECONDS, self._settings.timeout))):
             raise SetupError(f"{android.serial} is locked. Unlock it, and turn on Stay awake")
         if self._settings.uiautomator2:
             automator.start()
@@ -147,11 +144,6 @@ class AndroidController:
             )
         if android.is_emulator and automator.has_server and automator.call("getClipboard"):
             automator.call("setClipboard", None, "")
-
-    def _is_locked(self) -> bool:
-        # Some builds go on reporting a keyguard that has gone.
-        windows = self.android.read("dumpsys", "window")
-        return bool(_KEYGUARD.search(windows) and not _APP_IN_FOCUS.search(windows))
 
     def _show(self, start: AndroidStart) -> None:
         android = self.android

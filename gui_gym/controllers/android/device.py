@@ -1,5 +1,6 @@
 """What set-ups and checks can do on a device."""
 
+import base64
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -18,6 +19,8 @@ _LAUNCHER = ("-a", "android.intent.action.MAIN", "-c", "android.intent.category.
 _AS_FROM_THE_LAUNCHER = ("-f", "0x10200000")
 _COMPLAINT = re.compile(r"^(Error|Exception|Failed|Security exception|java\.)", re.MULTILINE)
 _EMULATED_HARDWARE = ("ranchu", "goldfish", "cutf_cvm")
+_KEYGUARD = re.compile(r"(isKeyguardShowing|mShowingLockscreen|mDreamingLockscreen)=true")
+_CANNOT_RUN = (126, 127)
 _NO_ROWS = "No result found."
 
 
@@ -94,9 +97,14 @@ class Android:
         is_qemu = "1" in map(self.property_, ("ro.kernel.qemu", "ro.boot.qemu"))
         return is_qemu or self.property_("ro.hardware") in _EMULATED_HARDWARE
 
+    @cached_property
+    def has_root(self) -> bool:
+        """Whether `su 0 COMMAND` works."""
+        return self.attempt("su", 0, "id", "-u").stdout.strip() == "0"
+
     def require_root(self, purpose: str) -> None:
-        """Raise `SetupError` unless `su 0 COMMAND` works."""
-        if self.attempt("su", 0, "id", "-u").stdout.strip() != "0":
+        """Raise `SetupError` if it does not."""
+        if not self.has_root:
             raise SetupError(
                 f"{purpose} needs root, which {self.serial} does not give. "
                 "Use an emulator with a Google APIs image, not a Google Play one"
@@ -112,9 +120,9 @@ class Android:
     def change_setting(self, namespace: str, key: str, value: object) -> None:
         """Set one until the episode is over."""
         old = self.read("settings", "get", namespace, key).strip()
+        back = ("delete", namespace, key) if old == "null" else ("put", namespace, key, old)
+        self.afterwards("settings", *back)
         if old != str(value):
-            back = ("delete", namespace, key) if old == "null" else ("put", namespace, key, old)
-            self.afterwards("settings", *back)
             self.run("settings", "put", namespace, key, value)
 
     def query(
@@ -133,6 +141,30 @@ class Android:
         if before or not rows or len(rows) < len(lines):
             raise ServiceError(f"{uri} on {self.serial} answered {text!r:.200}")
         return rows
+
+    def read_file(self, path: str) -> bytes | None:
+        """Return a file's content, or `None` if there is no such file."""
+        if self.attempt("test", "-f", path).returncode == 1:
+            return None
+        return base64.b64decode(self.read("base64", path))
+
+    def printed(self, *command: object) -> str:
+        """Return what a program prints, whatever its status, provided that it could do its work."""
+        done = self.attempt(*command)
+        if done.returncode in _CANNOT_RUN or _COMPLAINT.search(done.stderr):
+            raise ServiceError(self._failure(command, done))
+        return done.stdout
+
+    def app_in_front(self) -> str | None:
+        """Return the package whose activity has the focus."""
+        focus = re.search(
+            r"mCurrentFocus=Window\{\S+ \S+ ([\w.]+)/", self.read("dumpsys", "window")
+        )
+        return focus[1] if focus else None
+
+    def is_locked(self) -> bool:
+        """Some builds go on reporting a keyguard that has gone, so no app may have the focus."""
+        return bool(_KEYGUARD.search(self.read("dumpsys", "window"))) and not self.app_in_front()
 
     def launchers(self) -> dict[str, str]:
         """Return the "package/activity" that each app's icon opens, by package."""

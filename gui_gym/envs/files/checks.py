@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gui_gym.controllers.android import Android
 from gui_gym.envs.files.episode import look_at, memory_of
 from gui_gym.envs.files.scoring import INFEASIBLE, MetricName, check_metric
 from gui_gym.envs.files.steps import shell_line
@@ -21,7 +23,7 @@ from gui_gym.rewards.getters.spec import Spec, as_list
 from gui_gym.rewards.judge import shared_judge
 from gui_gym.rewards.metrics import METRICS
 
-Place = Literal["page", "desktop", "vm"]
+Place = Literal["page", "desktop", "vm", "device"]
 PAGE_ADDRESS = "location.href"
 PAGE_TEXT = "document.body.innerText"
 
@@ -70,6 +72,7 @@ class Check(Spec):
     window: Pattern | None = None
     command: Text | list[str] | None = None
     registry: Annotated[str, Field(pattern=r"^(HKCU|HKLM):?\\")] | None = None
+    setting: Annotated[str, Field(pattern=r"^(system|secure|global)/\S+$")] | None = None
     getter: WrittenReading | None = None
     all_: Checks | None = None
     any_: Checks | None = None
@@ -209,7 +212,34 @@ def _in_front(state: State, pattern: str) -> bool:
     return bool(re.search(pattern, [*look.once(look.guest.window_titles), ""][0], re.IGNORECASE))
 
 
+def _device(state: State) -> Android | None:
+    return getattr(state.controller, "android", None)
+
+
+def device_path(path: str) -> str:
+    """Return a path on an Android device, which starts from the shared storage."""
+    return str(PurePosixPath("/sdcard", path))
+
+
+def device_command(command: str | list[str]) -> list[str]:
+    """Return a line of the device's shell, or a program and its arguments, as the latter."""
+    return ["sh", "-c", command] if isinstance(command, str) else command
+
+
+def _file(state: State, path: str) -> bytes | None:
+    android = _device(state)
+    return android.read_file(device_path(path)) if android else look_at(state).file(_in_home(path))
+
+
+def _setting(state: State, name: str) -> str | None:
+    namespace, _, key = name.partition("/")
+    value: str | None = state.controller.android.settings(namespace).get(key)
+    return value
+
+
 def _printed(state: State, command: str | list[str]) -> str:
+    if android := _device(state):
+        return android.printed(*device_command(command))
     how = shell_line(command) if isinstance(command, str) else {"command": command}
     return system.printed("stdout")(look_at(state), **how)
 
@@ -218,7 +248,7 @@ class Kind(NamedTuple):
     """Something that a check can read, and where."""
 
     read: Callable[[State, Any], Any]
-    places: tuple[Place, ...] = ("page", "desktop", "vm")
+    places: tuple[Place, ...] = ("page", "desktop", "vm", "device")
     has_value: bool = False
 
 
@@ -232,10 +262,11 @@ KINDS = {
     "document": Kind(_probed, ("page", "desktop"), True),
     "cell": Kind(_cell(0), ("desktop",), True),
     "formula": Kind(_cell(1), ("desktop",), True),
-    "file": Kind(lambda state, path: look_at(state).file(_in_home(path)), ("desktop", "vm"), True),
+    "file": Kind(_file, ("desktop", "vm", "device"), True),
     "folder": Kind(lambda state, x: look_at(state).names(_in_home(x)), ("desktop", "vm"), True),
     "window": Kind(_in_front, ("desktop", "vm")),
-    "command": Kind(_printed, ("vm",), True),
+    "command": Kind(_printed, ("vm", "device"), True),
+    "setting": Kind(_setting, ("device",), True),
     "registry": Kind(lambda state, path: system.registry(look_at(state), path), ("vm",), True),
     "getter": Kind(lambda state, reading: reading(look_at(state)), ("vm",), True),
     "all_": Kind(lambda state, checks: all(each(state) for each in checks)),

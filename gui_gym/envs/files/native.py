@@ -1,4 +1,4 @@
-"""Our own YAML task files, for a page, a local application or a VM."""
+"""Our own YAML task files, for a page, a local application, a VM or an Android device."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
 from gui_gym.actions import Action
 from gui_gym.config import unknown
+from gui_gym.controllers.android import Android, AndroidStart
 from gui_gym.controllers.browser import Page, Response
 from gui_gym.controllers.browser.sites import Folder, Request
 from gui_gym.controllers.desktop import Application, application_for
@@ -25,6 +26,8 @@ from gui_gym.envs.files.checks import (
     Checklist,
     Place,
     Text,
+    device_command,
+    device_path,
 )
 from gui_gym.envs.files.local import LocalStart
 from gui_gym.envs.files.source import TaskFile
@@ -39,6 +42,7 @@ _KEYS_OF_START = {
     "page": {"origins"},
     "application": {"files", "open"},
     "vm": {"setup", "applications"},
+    "android": {"files", "commands"},
 }
 _OFFICE_PROBE = """
 def probe(document):
@@ -72,9 +76,13 @@ class _Start(Spec):
     vm: Annotated[Literal["windows", "linux", "any"], ANY_CASE] | None = None
     setup: list[ShortStep] = []  # noqa: RUF012
     applications: list[str] = []  # noqa: RUF012
+    android: Text | None = None
+    commands: list[Text | Annotated[list[str], Field(min_length=1)]] = []  # noqa: RUF012
 
     @property
     def place(self) -> Place:
+        if self.android:
+            return "device"
         return "page" if self.page else "vm" if self.vm else "desktop"
 
     @model_validator(mode="after")
@@ -156,6 +164,8 @@ def _playing(actions: list[Action]) -> Solution:
 def _start(file: TaskFile, name: str, start: _Start, checks: list[Check]) -> Start:
     if start.page:
         return replace(_page(file, start.page), origins=start.origins, probe=_page_probe(checks))
+    if start.android:
+        return _android_start(start.android, start)
     if start.vm:
         platform = None if start.vm == "any" else start.vm
         key = f"{file.name}/{name}"
@@ -168,6 +178,17 @@ def _start(file: TaskFile, name: str, start: _Start, checks: list[Check]) -> Sta
     probe = f"CELLS = {cells!r}{_OFFICE_PROBE}" if is_probed else ""
     Application(application, dict.fromkeys(start.files, b""), start.open)  # Checks the paths.
     return LocalStart(application, start.files, start.open, probe)
+
+
+def _android_start(app: str, start: _Start) -> AndroidStart:
+    def set_up(android: Android) -> None:
+        for path, file in start.files.items():
+            android.write(device_path(path), file.read())
+        for command in start.commands:
+            android.run(*device_command(command))
+
+    erases = "whatever its commands and files overwrite" if start.commands or start.files else ""
+    return AndroidStart(None if plain(app) == "home" else app, set_up=set_up, erases=erases)
 
 
 def _page(file: TaskFile, address: str) -> Page:
