@@ -12,6 +12,12 @@ from gui_gym.errors import ConfigError
 
 _ENTRY_POINT = "gui_gym.envs.env:GuiEnv"
 _MINIWOB_PAGES = Path(__file__).parent / "web" / "miniwob" / "pages.txt"
+_SITES = {
+    "shop": "A seeded online shop",
+    "mail": "A seeded mail client",
+    "admin": "A seeded back office",
+    "calendar": "A seeded calendar",
+}
 
 WAA_DOMAINS = (
     *("chrome", "clock", "file_explorer", "libreoffice_calc", "libreoffice_writer"),
@@ -45,6 +51,8 @@ def catalogue() -> Iterator[Entry]:
     for page in _MINIWOB_PAGES.read_text().split():
         yield Entry(f"gui/MiniWoB-{page}-v0", "web.miniwob:suite", "MiniWoB++", {"page": page})
     yield Entry("gui/Web-form-v0", "web.form:suite", "Seeded multi-step forms")
+    for site, description in _SITES.items():
+        yield Entry(f"gui/Web-{site}-v0", f"web.sites.{site}.tasks:suite", description)
     yield Entry("gui/Web-page-v0", "web.any_page:suite", "Any page", needs="url=, instruction=")
     for program in ("calc", "writer", "impress"):
         suite = f"libreoffice.{program}:suite"

@@ -1,0 +1,1 @@
+"""`gui/Web-admin-v0`: a shop's back office."""

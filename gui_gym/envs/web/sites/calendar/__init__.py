@@ -1,0 +1,1 @@
+"""`gui/Web-calendar-v0`: a calendar."""

@@ -1,0 +1,1 @@
+"""`gui/Web-mail-v0`: a mail client."""

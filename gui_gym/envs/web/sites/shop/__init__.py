@@ -1,0 +1,1 @@
+"""`gui/Web-shop-v0`: an online shop."""
