@@ -10,7 +10,7 @@ from gui_gym.cli.judge import judge
 from gui_gym.cli.machine import doctor, setup
 from gui_gym.cli.play import play
 from gui_gym.cli.shared import errors_as_messages
-from gui_gym.cli.train import PASS_ON_OPTIONS, train
+from gui_gym.cli.train import PASS_ON_OPTIONS, train, warm_start
 from gui_gym.cli.verify import verify
 
 app = typer.Typer(
@@ -33,6 +33,7 @@ app.command()(describe)
 app.command()(export)
 app.command("import")(import_episodes)
 app.command(context_settings=PASS_ON_OPTIONS)(train)
+app.command(context_settings=PASS_ON_OPTIONS)(warm_start)
 
 
 def main() -> None:

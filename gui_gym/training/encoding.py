@@ -23,6 +23,11 @@ class Opening:
 
     tokens: tuple[int, ...]
     embeddings: torch.Tensor
+    """For each token from `shared` on: its embedding, then what Qwen3-VL adds after early layers.
+
+    They are kept in main memory, since an update holds those of all its frames.
+    """
+
     positions: torch.Tensor
     """One row for each token: its place, or Qwen's three coordinates."""
 
@@ -71,6 +76,10 @@ class Encoder:
         self.reply_prefix = " " if answered.endswith(" ", 0, answered.rindex(_SLOT)) else ""
         """What the chat template puts before a reply, and the model therefore expects to write."""
 
+    def usual_tokens(self, reply: str) -> list[int]:
+        """Return a reply as the model's tokenizer would cut it."""
+        return list(self.tokenizer.encode(reply, add_special_tokens=False))
+
     def encode(self, prompt: Prompt) -> Context:
         """Encode a prompt. A screenshot that is still in use does not pass the tower again."""
         key = prompt.system, frame_hash(prompt.screenshot)
@@ -97,21 +106,25 @@ class Encoder:
             text=[text], **images, add_special_tokens=False, return_tensors="pt"
         ).to(self._model.device)
         tokens = inputs["input_ids"][0]
-        embeddings = self._model.get_input_embeddings()(tokens)
+        embeddings = self._model.get_input_embeddings()(tokens)[:, None]
         positions, shared = torch.arange(len(tokens))[:, None], len(tokens)
         if frame:
             is_image = tokens == self._model.config.image_token_id
             shared = int(is_image.nonzero()[0])
-            embeddings[is_image] = self._features(inputs).to(embeddings.dtype)
+            features = self._features(inputs).to(embeddings.dtype)
+            embeddings = torch.nn.functional.pad(embeddings, (0, 0, 0, features.size(1) - 1))
+            embeddings[is_image] = features
             if (grid := inputs.get("image_grid_thw")) is not None:
                 rope, _ = self._model.model.get_rope_index(tokens[None], is_image[None].int(), grid)
                 positions = rope[:, 0].T.cpu()
-        return Opening(tuple(tokens.tolist()), embeddings, positions, frame, shared)
+        return Opening(tuple(tokens.tolist()), embeddings[shared:].cpu(), positions, frame, shared)
 
     def _features(self, inputs: Any) -> torch.Tensor:
         names = ("pixel_values", "pixel_attention_mask", "image_grid_thw")
         pixels = {name: inputs[name] for name in names if name in inputs}
-        return torch.cat(self._model.model.get_image_features(**pixels).pooler_output)
+        seen = self._model.model.get_image_features(**pixels)
+        levels = seen.pooler_output, *getattr(seen, "deepstack_features", ())
+        return torch.stack([torch.cat(list(level)) for level in levels], 1)
 
     def _message(self, role: str, text: str, *, with_image: bool = False) -> dict[str, Any]:
         if self._processor is self.tokenizer:

@@ -7,6 +7,8 @@ takes seconds to build for a large one.
 
 import functools
 import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate, takewhile
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -29,9 +31,9 @@ FREE_TEXT_TOKENS = 4096
 
 
 class Vocabulary:
-    """A tokenizer's ordinary tokens as bytes. Its special and added tokens are left out."""
+    """A tokenizer's ordinary tokens as bytes. Of its added tokens, only `tags` are kept."""
 
-    def __init__(self, tokenizer: TokenizersBackend) -> None:
+    def __init__(self, tokenizer: TokenizersBackend, tags: Collection[str] = ()) -> None:
         if not isinstance(tokenizer.backend_tokenizer.decoder, ByteLevel):
             raise ConfigError(
                 f"{tokenizer.name_or_path} has no byte-level tokenizer, which the grammar needs; "
@@ -43,7 +45,7 @@ class Vocabulary:
         self.spelling = {
             token: bytes(byte_of[character] for character in text)
             for text, token in sorted(tokenizer.get_vocab().items(), key=lambda item: item[1])
-            if token not in added
+            if token not in added or text in tags
         }
         self.grammar = functools.lru_cache(_CACHED_GRAMMARS)(functools.partial(Grammar, self))
         """Returns the grammar of a pattern."""
@@ -72,9 +74,12 @@ class Vocabulary:
 
 
 class Grammar:
-    """An automaton over tokens, for a pattern whose matches are not beginnings of each other."""
+    """An automaton over tokens, for a pattern whose matches are not beginnings of each other.
 
-    def __init__(self, vocabulary: Vocabulary, pattern: str) -> None:
+    With `detours` it allows every way of spelling a match, as vLLM's grammars do.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, pattern: str, detours: bool = False) -> None:
         index = outlines_core.Index(pattern, _BYTES)
         edges = index.get_transitions()
         number = {state: place for place, state in enumerate(edges, _DEAD + 1)}
@@ -84,7 +89,7 @@ class Grammar:
                 self._transitions[number[state], list(targets)] = [
                     number.get(target, _DEAD) for target in targets.values()
                 ]
-        self._vocabulary = vocabulary
+        self._vocabulary, self._detours = vocabulary, detours
         self._allowed: dict[int, TokenIds] = {}
         self.start = number[index.get_initial_state()]
 
@@ -92,7 +97,7 @@ class Grammar:
         """Return the tokens that may come next, in rising order. There are none at the end."""
         if state not in self._allowed:
             tokens = self._vocabulary.accepted(self._transitions, state)
-            if len(tokens) <= FREE_TEXT_TOKENS:
+            if len(tokens) <= FREE_TEXT_TOKENS and not self._detours:
                 tokens = self._without_detours(state, tokens)
             self._allowed[state] = tokens
         return self._allowed[state]
@@ -102,6 +107,21 @@ class Grammar:
         for byte in self._vocabulary.spelling[token]:
             state = int(self._transitions[state, byte])
         return state
+
+    def spell(self, text: str, usual: Sequence[int]) -> Iterator[int]:
+        """Yield allowed tokens that spell a match: the `usual` ones, or else the longest."""
+        spelling, whole = self._vocabulary.spelling, text.encode()
+        known = list(takewhile(spelling.__contains__, usual))
+        starts = accumulate((len(spelling[token]) for token in known), initial=0)
+        usual_at = dict(zip(starts, known, strict=False))
+        state, done = self.start, 0
+        while done < len(whole):
+            allowed, token = self.allowed(state), usual_at.get(done, -1)
+            if token not in allowed or not whole.startswith(spelling[token], done):
+                fitting = (it for it in allowed.tolist() if whole.startswith(spelling[it], done))
+                token = max(fitting, key=lambda each: len(spelling[each]))
+            yield token
+            state, done = self.after(state, token), done + len(spelling[token])
 
     def _without_detours(self, state: int, tokens: TokenIds) -> TokenIds:
         """Drop each token that can only go on to spell a longer one, as `Sub` before `Submit`.

@@ -46,7 +46,7 @@ class Trie:
             if place < opening.shared:
                 node = self._child(Node(node, token, tuple(position)), token)
             else:
-                new = Node(node, token, tuple(position), opening.embeddings[place])
+                new = Node(node, token, tuple(position), opening.embeddings[place - opening.shared])
                 node = self._child(new, opening.frame)
         assert node
         return self.extend(node, context.tokens)
@@ -91,18 +91,22 @@ def logits_after(model: Any, ends: Sequence[Node], *, remember: bool = False) ->
     known = [node for node in nodes if node.keys_and_values is not None and node not in asked]
     new = [node for node in nodes if node.keys_and_values is None or node in asked]
     column = {node: place for place, node in enumerate([*known, *new])}
-    embeddings = _embeddings(model, new)
+    embeddings, deepstack = _embeddings(model, new)
     device = embeddings.device
     positions = torch.tensor([node.position for node in new], device=device).T[:, None]
     cache = _cache_of(known) if remember else None
-    logits: torch.Tensor = model(
-        inputs_embeds=embeddings[None],
-        attention_mask=_ancestry(new, column).to(device)[None, None],
-        position_ids=positions.squeeze(0),
-        cache=cache,
-        use_cache=remember,
-        logits_to_keep=torch.tensor([column[end] - len(known) for end in ends], device=device),
-    ).logits[0]
+    # The outer model passes these on only for pixels that it has encoded itself.
+    with model.get_decoder().register_forward_pre_hook(
+        lambda _, arguments, keywords: (arguments, keywords | deepstack), with_kwargs=True
+    ):
+        logits: torch.Tensor = model(
+            inputs_embeds=embeddings[None],
+            attention_mask=_ancestry(new, column).to(device)[None, None],
+            position_ids=positions.squeeze(0),
+            cache=cache,
+            use_cache=remember,
+            logits_to_keep=torch.tensor([column[end] - len(known) for end in ends], device=device),
+        ).logits[0]
     if cache is not None:
         _remember(cache, new)
     return logits
@@ -131,14 +135,20 @@ def _ancestry(new: Sequence[Node], column: dict[Node, int]) -> torch.Tensor:
     return torch.from_numpy(mask)
 
 
-def _embeddings(model: Any, nodes: Sequence[Node]) -> torch.Tensor:
+def _embeddings(model: Any, nodes: Sequence[Node]) -> tuple[torch.Tensor, dict[str, Any]]:
+    """Return the first layer's input, and Qwen3-VL's arguments for the layers after it."""
     table = model.get_input_embeddings()
     tokens = torch.tensor([node.token for node in nodes], device=table.weight.device)
     embeddings: torch.Tensor = table(tokens).detach()
     given = {row: node.embedding for row, node in enumerate(nodes) if node.embedding is not None}
-    if given:
-        embeddings[list(given)] = torch.stack(list(given.values()))
-    return embeddings
+    if not given:
+        return embeddings, {}
+    first, *deeper = torch.stack(list(given.values()), 1).to(embeddings.device)
+    embeddings[list(given)] = first
+    is_given = torch.zeros(1, len(nodes), dtype=torch.bool)
+    is_given[0, list(given)] = True
+    deepstack = {"visual_pos_masks": is_given, "deepstack_visual_embeds": deeper}
+    return embeddings, deepstack if deeper else {}
 
 
 def _cache_of(nodes: Sequence[Node]) -> DynamicCache:

@@ -1,17 +1,19 @@
 """A model as an agent: drawing actions under the grammar, and scoring them again for the loss."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import cycle
 from random import Random
 from typing import Any, NamedTuple
 
 import torch
 
-from gui_gym.agents.prompt import PromptStyle
+from gui_gym.agents.prompt import Prompt
 from gui_gym.agents.protocol import Reply, Turn
-from gui_gym.agents.syntax import Syntax
+from gui_gym.training.config import PolicySettings
 from gui_gym.training.encoding import Context, Encoder
 from gui_gym.training.grammar import FREE_TEXT_TOKENS, Grammar, TokenIds, Vocabulary
+from gui_gym.training.languages import CALL_TAGS, OWN, Language
 from gui_gym.training.packing import Node, Trie, logits_after, packs
 
 
@@ -23,8 +25,8 @@ class Choice(NamedTuple):
     picked: int
     """The drawn token's index in `allowed`."""
 
-    log_probability: float
-    entropy: float
+    log_probability: float = 0.0
+    entropy: float = 0.0
 
     @property
     def surprise(self) -> float:
@@ -45,6 +47,19 @@ class Sample:
     tokens: list[int] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
 
+    def follow(self, grammar: Grammar, tokens: Iterable[int]) -> None:
+        """Write tokens that were chosen elsewhere, as far as the grammar allows them."""
+        state = grammar.start
+        for token in tokens:
+            allowed = grammar.allowed(state)
+            if token not in allowed:
+                return
+            if len(allowed) > 1:
+                picked = int(allowed.searchsorted(token))
+                self.choices.append(Choice(len(self.tokens), allowed, picked))
+            self.tokens.append(token)
+            state = grammar.after(state, token)
+
     def choice_nodes(self, trie: Trie) -> list[Node]:
         """Return the node that each choice follows."""
         node, done, nodes = trie.add(self.context), 0, []
@@ -61,46 +76,56 @@ class Policy:
     model: Any
     encoder: Encoder
     vocabulary: Vocabulary
-    style: PromptStyle
-    syntax: Syntax
+    language: Language
     pack_tokens: int
 
     @classmethod
-    def of(
-        cls, model: Any, processor: Any, style: PromptStyle, syntax: Syntax, pack_tokens: int
-    ) -> "Policy":
+    def of(cls, model: Any, processor: Any, settings: PolicySettings) -> "Policy":
         """Prepare a transformers model, given its tokenizer or processor."""
         encoder = Encoder(model, processor)
-        return cls(model, encoder, Vocabulary(encoder.tokenizer), style, syntax, pack_tokens)
+        vocabulary = Vocabulary(encoder.tokenizer, () if settings.dialect == OWN else CALL_TAGS)
+        return cls(model, encoder, vocabulary, settings.language, settings.pack_tokens)
+
+    def begin(self, prompt: Prompt, rule: str) -> Sample:
+        """Return a sample with no token yet."""
+        return Sample(self.encoder.encode(prompt), self.encoder.reply_prefix + rule)
+
+    def reply(self, sample: Sample, turn: Turn) -> Reply:
+        """Return the action that a sample spells."""
+        written = b"".join(self.vocabulary.spelling[token] for token in sample.tokens)
+        text = written.decode(errors="replace").lstrip()
+        return replace(self.language.read(text, turn), sample=sample)
 
 
 class Sampler:
     """The agent that a policy is. It remembers prefixes, so make a new one when weights change.
 
-    At temperature 0 it takes the likeliest token.
+    At temperature 0 it takes the likeliest token. `cohorts` is how many calls it takes until the
+    same episodes are asked about again.
     """
 
-    def __init__(self, policy: Policy, temperature: float) -> None:
+    def __init__(self, policy: Policy, temperature: float, cohorts: int = 1) -> None:
         self._policy, self._temperature = policy, temperature
+        self._turn_of_cohort = cycle(range(cohorts))
         self._trie = Trie()
         policy.model.eval()
 
     @torch.no_grad()
     def act(self, turns: Sequence[Turn]) -> list[Reply]:
-        self._trie.forget_unused()
+        if next(self._turn_of_cohort) == 0:
+            self._trie.forget_unused()
         drafts = [self._begin(turn) for turn in turns]
         while choosing := [draft for draft in drafts if draft.advance(self._trie)]:
             self._predict([draft.node for draft in choosing])
             for draft in choosing:
                 draft.choose(self._temperature)
-        return [Reply(self._text(draft.sample), draft.sample) for draft in drafts]
+        return list(map(self._policy.reply, (draft.sample for draft in drafts), turns))
 
     def _begin(self, turn: Turn) -> "_Draft":
         policy = self._policy
-        context = policy.encoder.encode(policy.style.prompt(turn))
-        pattern = policy.encoder.reply_prefix + policy.syntax.rule(turn.elements, turn.size).pattern
-        grammar = policy.vocabulary.grammar(pattern)
-        return _Draft(Sample(context, pattern), grammar, self._trie.add(context), Random(turn.seed))
+        sample = policy.begin(policy.language.prompt(turn), policy.language.rule(turn).pattern)
+        grammar = policy.vocabulary.grammar(sample.pattern)
+        return _Draft(sample, grammar, self._trie.add(sample.context), Random(turn.seed))
 
     def _predict(self, nodes: Sequence[Node]) -> None:
         unknown = list(dict.fromkeys(node for node in nodes if node.logits is None))
@@ -108,10 +133,6 @@ class Sampler:
             logits = logits_after(self._policy.model, unknown[pack], remember=True)
             for node, row in zip(unknown[pack], logits.cpu(), strict=True):
                 node.logits = row
-
-    def _text(self, sample: Sample) -> str:
-        spelling = self._policy.vocabulary.spelling
-        return b"".join(spelling[token] for token in sample.tokens).decode().lstrip()
 
 
 class _Draft:
@@ -149,26 +170,21 @@ class _Draft:
         self._state = self._grammar.after(self._state, token)
 
 
-def score(
-    model: Any, samples: Sequence[Sample], temperature: float
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """Return each token's log-probability and entropy under its grammar mask, in one pass.
-
-    Both have one row for each sample, and are 0 at forced tokens and in the padding.
-    """
+def score(model: Any, samples: Sequence[Sample], temperature: float) -> torch.Tensor:
+    """Return the log-probability of every choice of the samples under its mask, in one pass."""
     trie = Trie()
-    nodes = [sample.choice_nodes(trie) for sample in samples]
-    ends = list(dict.fromkeys(node for row in nodes for node in row))
+    nodes = [node for sample in samples for node in sample.choice_nodes(trie)]
+    if not nodes:
+        return torch.zeros(0, device=model.device)
+    ends = list(dict.fromkeys(nodes))
     logits = dict(zip(ends, logits_after(model, ends).unbind(), strict=True))
-    shape = len(samples), max(len(sample.tokens) for sample in samples)
-    chosen = logits[ends[0]].new_zeros(shape, dtype=torch.float32)
-    entropies = torch.zeros_like(chosen)
-    for row, sample in enumerate(samples):
-        for choice, node in zip(sample.choices, nodes[row], strict=True):
-            log_probabilities = _masked(logits[node], choice.allowed, temperature)
-            chosen[row, choice.place] = log_probabilities[choice.picked]
-            entropies[row, choice.place] = _entropy(log_probabilities.detach())
-    return chosen, entropies
+    choices = (choice for sample in samples for choice in sample.choices)
+    return torch.stack(
+        [
+            _masked(logits[node], choice.allowed, temperature)[choice.picked]
+            for node, choice in zip(nodes, choices, strict=True)
+        ]
+    )
 
 
 def _entropy(log_probabilities: torch.Tensor) -> torch.Tensor:

@@ -1,48 +1,44 @@
 """TRL's GRPO on episodes of many steps, each of which is a sample with its own prompt."""
 
+import contextlib
 import time
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
-import gymnasium as gym
 import torch
+from accelerate.utils import gather_object  # type: ignore[import-untyped]
 from datasets import Dataset  # type: ignore[import-untyped]
 from transformers import PrinterCallback, TrainerCallback
 from trl.trainer.grpo_config import GRPOConfig
 from trl.trainer.grpo_trainer import GRPOTrainer
+from trl.trainer.utils import use_adapter
 
-from gui_gym.errors import BackendError, ConfigError
-from gui_gym.runs.rollout import Episode, Job, play
-from gui_gym.training.advantages import advantages
+from gui_gym.agents.protocol import BatchAgent
+from gui_gym.runs.player import Seat
+from gui_gym.runs.rollout import Episode, Rollout
 from gui_gym.training.config import TrainConfig
+from gui_gym.training.outcomes import Outcome, keep_scored, means, milestone_rates
 from gui_gym.training.packing import Trie, packs
 from gui_gym.training.policy import Policy, Sample, Sampler, score
+from gui_gym.training.rows import Row, Weighing
+from gui_gym.training.tasks import SIGNAL, Curriculum, Source
+from gui_gym.training.vllm import VllmSampler, vllm_arguments
 
-_SEEDS_PER_RUN = 10**9
-"""Held-out episodes take the first seeds, and each `seed` of a config a later range."""
-
-_CANCELLED = 1e-6
-
-
-@dataclass
-class Row:
-    """A distinct prompt and reply, with each choice's advantage summed over equal steps."""
-
-    sample: Sample
-    advantages: torch.Tensor
+T = TypeVar("T")
 
 
 class GuiGRPOTrainer(GRPOTrainer):
     """Plays groups of episodes in `envs`, and makes one update from all their steps.
 
+    Several processes share each update's episodes, so their number does not change the result.
+
     Args:
         model: A model in which only a LoRA adapter on the language layers learns.
         processor: Its tokenizer or processor.
         config: The run's settings.
-        envs: Where episodes are played. A group may be larger than their number.
+        envs: Where this process plays. A group larger than their number runs in waves.
+        tasks: What the groups are drawn from.
         callbacks: Those of `transformers.Trainer`.
     """
 
@@ -51,126 +47,191 @@ class GuiGRPOTrainer(GRPOTrainer):
         model: Any,
         processor: Any,
         config: TrainConfig,
-        envs: Sequence[gym.Env[Any, Any]],
+        envs: Sequence[Seat],
+        tasks: Sequence[Source],
         callbacks: Sequence[TrainerCallback] = (),
     ) -> None:
-        first = (config.seed + 1) * _SEEDS_PER_RUN
-        seeds = range(first, first + config.updates * config.groups_per_update)
+        arguments = _arguments(config)
+        # TRL's sampler only counts the updates, since the curriculum picks what each one plays.
+        rows = config.updates * arguments.world_size * config.groups_per_update
         super().__init__(
             model,
             reward_funcs=_rewards_come_from_envs,
-            args=_arguments(config),
-            train_dataset=Dataset.from_dict({"prompt": [""] * len(seeds), "seed": list(seeds)}),
+            args=arguments,
+            train_dataset=Dataset.from_dict({"prompt": [""] * rows}),
             processing_class=processor,
             callbacks=list(callbacks),
         )
-        if self.accelerator.num_processes > 1:
-            raise ConfigError("training runs in one process; start it without a launcher")
         self.remove_callback(PrinterCallback)
         self.config, self.envs = config, envs
-        self.policy = Policy.of(model, processor, config, config, config.pack_tokens)
+        self.policy = Policy.of(model, processor, config)
+        self.on_rollout: list[Callable[[int, Sequence[Episode]], object]] = []
+        """Each is told an update's number, and the episodes that this process played for it."""
+        self.is_between_updates = False
+        """Whether the weights and the optimiser are those after `state.global_step` updates."""
+        self._curriculum = Curriculum(tasks, config)
+        self._knows_history = False
+        self._rollout: Rollout | None = None
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
-        """Play one episode for each input, and accumulate the gradient of all their steps."""
-        started = time.perf_counter()
-        jobs = [Job(row["seed"], attempt=attempt) for attempt, row in enumerate(inputs)]
-        episodes = list(play(self.envs, Sampler(self.policy, self.temperature), jobs))
-        played = time.perf_counter()
-        loss = self.learn(model, episodes)
-        self._note(play_seconds=played - started, learn_seconds=time.perf_counter() - played)
+        """Play the next update's episodes, and accumulate the gradient of all their steps."""
+        loss = self._accumulate()
+        self.is_between_updates = False
         return loss
 
-    def learn(self, model: Any, episodes: Sequence[Episode]) -> torch.Tensor:
-        """Accumulate the gradient of episodes that the current weights played."""
-        scored = keep_scored(episodes, self.config.max_unscored)
-        groups = defaultdict(list)
-        for episode in scored:
-            groups[episode.job.task, episode.job.seed].append(episode)
-        rows: list[Row] = []
-        for group in groups.values():
-            by_episode = advantages(group, self.config.step_weight, self.config.gamma)
-            self._note(groups_with_signal=any(map(any, by_episode)))
-            rows += self._rows(group, by_episode)
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        """Pass figures to the callbacks and trackers."""
+        self.is_between_updates = True
+        super().log(logs, start_time)
+
+    def sampler(self, temperature: float) -> BatchAgent:
+        """Return an agent that plays with the current weights."""
+        if not self.use_vllm:
+            return Sampler(self.policy, temperature, self.config.cohorts)
+        if self._last_loaded_step != self.state.global_step:
+            self.vllm_generation.sync_weights()
+            self._last_loaded_step = self.state.global_step
+        return VllmSampler(self.policy, temperature, self.vllm_generation)
+
+    def my_share(self, items: Sequence[T]) -> Sequence[T]:
+        """Return this process's part of what all processes have to do."""
+        index, processes = self.accelerator.process_index, self.accelerator.num_processes
+        return items[len(items) * index // processes : len(items) * (index + 1) // processes]
+
+    def rest(self) -> None:
+        """Give up episodes that have begun, so that the envs can be closed."""
+        rollout, self._rollout = self._rollout, None
+        if rollout:
+            rollout.close()
+
+    def weigh(self, episodes: Sequence[Episode]) -> Weighing:
+        """Compare this process's episodes with those of the others, and note how all did."""
+        outcomes = gather_object(list(map(Outcome.of, episodes)))
+        scored = keep_scored(outcomes, self.config.max_unscored)
+        weighing = Weighing(scored, self.config)
         self._note(
-            success=fmean(episode.success for episode in scored),
-            reward=fmean(episode.total_reward for episode in scored),
-            episode_steps=fmean(len(episode.replies) for episode in scored),
-            unscored=len(episodes) - len(scored),
+            episodes=(self.state.global_step + 1) * len(outcomes),
+            success=fmean(each.success for each in scored),
+            reward=fmean(each.total_reward for each in scored),
+            episode_steps=fmean(len(each.rewards) for each in scored),
+            entropy=sum(it.entropy for it in scored) / max(1, sum(it.choices for it in scored)),
+            groups_with_signal=fmean(has_signal for _, has_signal in weighing.has_signal),
+            unscored=len(outcomes) - len(scored),
+            **means((f"success/{each.task}", each.success) for each in scored),
+            **means((SIGNAL + task, has_signal) for task, has_signal in weighing.has_signal),
+            **{f"milestone/{name}": rate for name, rate in milestone_rates(scored).items()},
         )
-        choices = sum(len(reply.sample.choices) for each in scored for reply in each.replies)
-        return self._backward(model, rows, choices)
+        return weighing
 
-    def _rows(self, group: Sequence[Episode], by_episode: list[list[float]]) -> list[Row]:
-        """Drop the steps without advantage, and merge equal ones."""
-        steps = [
-            (reply.sample, advantage)
-            for episode, by_step in zip(group, by_episode, strict=True)
-            for reply, advantage in zip(episode.replies, by_step, strict=True)
-            if advantage
-        ]
-        visits = Counter(sample.context for sample, _ in steps)
-        rows: dict[Hashable, Row] = {}
-        for sample, advantage in steps:
-            surprises = torch.tensor([choice.surprise for choice in sample.choices])
-            weight = 1 / visits[sample.context] if self.config.balance_prompts else 1
-            key = sample.context, sample.pattern, tuple(sample.tokens)
-            row = rows.setdefault(key, Row(sample, torch.zeros_like(surprises)))
-            row.advantages += weight * (advantage + self.config.entropy_coef * surprises)
-        useful = [row for row in rows.values() if (row.advantages.abs() > _CANCELLED).any()]
-        # Rows that begin alike become neighbours, and so share a pack.
-        return sorted(
-            useful, key=lambda row: (row.sample.context.opening.frame, row.sample.context.tokens)
-        )
-
-    def _backward(self, model: Any, rows: Sequence[Row], choices: int) -> torch.Tensor:
+    def learn(self, rows: Sequence[Row], divisor: float) -> torch.Tensor:
+        """Accumulate the gradient of every process's rows, and return this one's loss."""
+        model, entropy = self.policy.model, self._metrics["train"].pop("entropy", None)
         model.train()
-        trie = Trie()
-        ends = [row.sample.choice_nodes(trie)[-1] for row in rows]
+        parts = self._packed(rows)
+        # TRL's loss gathers its metrics, so each process has to call it equally often.
+        passes = max(gather_object([len(parts)]))
         total = torch.zeros((), device=self.accelerator.device)
-        for pack in packs(ends, self.config.pack_tokens):
-            loss = self.compute_loss(model, self._batch(rows[pack], choices))
-            self.accelerator.backward(loss)
+        for part in [*parts, *[[]] * (passes - len(parts))]:
+            loss = self.compute_loss(model, self._batch(part, divisor))
+            if part:
+                self.accelerator.backward(loss)
             total += loss.detach()
+        if passes and self.accelerator.num_processes > 1:
+            self._average_gradients()
+        # TRL's entropy would cover only the rows that were kept, and one update is never clipped.
+        for name in list(self._metrics["train"]):
+            if name.startswith(("entropy", "clip_ratio/")):
+                del self._metrics["train"][name]
+        if entropy:
+            self._metrics["train"]["entropy"] = entropy
         return total
 
-    def _batch(self, rows: Sequence[Row], choices: int) -> dict[str, Any]:
-        mask = torch.zeros(len(rows), max(len(row.sample.tokens) for row in rows), dtype=torch.long)
-        by_token = torch.zeros(mask.shape)
-        for index, row in enumerate(rows):
-            places = [choice.place for choice in row.sample.choices]
-            mask[index, places], by_token[index, places] = 1, row.advantages
-        mask = mask.to(self.accelerator.device)
-        return {
+    def _accumulate(self) -> torch.Tensor:
+        update, started = self.state.global_step, time.perf_counter()
+        if not self._knows_history:
+            for metrics in self.state.log_history:
+                self._curriculum.hear(metrics)
+            self._knows_history = True
+        rollout = self._rollout or self._begin(update)
+        played = rollout.in_batches(self.sampler(self.temperature), self.config.cohorts)
+        episodes = sorted(played, key=lambda each: each.job.attempt)
+        self.rest()
+        seconds, waited = time.perf_counter() - started, rollout.wait_seconds
+        self._note(play_seconds=seconds, sample_seconds=seconds - waited, wait_seconds=waited)
+        for callback in self.on_rollout:
+            callback(update + 1, episodes)
+        with self._timed("learn_seconds"):
+            weighing = self.weigh(episodes)
+            self._curriculum.hear({key: it[-1] for key, it in self._metrics["train"].items()})
+            if not self.config.is_heldout_due(update + 1):
+                self._begin(update + 1)
+            return self.learn(weighing.rows(episodes), weighing.divisor)
+
+    def _begin(self, update: int) -> Rollout:
+        self._rollout = Rollout(self.envs, self.my_share(self._curriculum.jobs(update)))
+        self._rollout.set_to_work()
+        return self._rollout
+
+    def _packed(self, rows: Sequence[Row]) -> list[list[Row]]:
+        # Rows that begin alike become neighbours, and so share a pack.
+        ordered = sorted(
+            rows, key=lambda row: (row.sample.context.opening.frame, row.sample.context.tokens)
+        )
+        trie = Trie()
+        ends = [row.sample.choice_nodes(trie)[-1] for row in ordered]
+        return [ordered[pack] for pack in packs(ends, self.config.pack_tokens)]
+
+    def _batch(self, rows: Sequence[Row], divisor: float) -> dict[str, Any]:
+        """Give TRL all the choices as one completion, whose mask holds their weights."""
+        samples = [row.sample for row in rows]
+
+        def per_choice(values: Sequence[float]) -> torch.Tensor:
+            return torch.tensor([values], dtype=torch.float32, device=self.accelerator.device)
+
+        weights = per_choice([row.weight for row in rows for _ in row.sample.choices])
+        batch = {
             # TRL only passes the ids on to the method below, which reads the samples instead.
-            "prompt_ids": mask[:, :0],
-            "prompt_mask": mask[:, :0],
-            "completion_ids": torch.zeros_like(mask),
-            "completion_mask": mask,
-            "sampling_mask": [row.sample for row in rows],
-            "advantages": by_token.to(mask.device),
-            "num_items_in_batch": torch.tensor(choices, device=mask.device),
+            "prompt_ids": weights[:, :0],
+            "prompt_mask": weights[:, :0],
+            "completion_ids": weights,
+            "completion_mask": weights,
+            "sampling_mask": samples,
+            "advantages": per_choice([it for row in rows for it in row.gains.tolist()]) / weights,
+            "sampling_per_token_logps": per_choice(
+                [choice.log_probability for each in samples for choice in each.choices]
+            ),
+            "num_items_in_batch": torch.tensor(divisor, device=weights.device),
         }
+        if self.beta:
+            model = self.policy.model
+            # TRL has copied a warm start's adapter as "ref". Without one, the base model serves.
+            with torch.no_grad(), use_adapter(model, "ref" if "ref" in model.peft_config else None):
+                batch["ref_per_token_logps"] = score(model, samples, self.temperature)[None]
+        return batch
 
     def _get_per_token_logps_and_entropies(
         self, model: Any, *_: Any, sampling_mask: Sequence[Sample], **__: Any
     ) -> tuple[torch.Tensor, torch.Tensor, None]:
-        return *score(model, sampling_mask, self.temperature), None
+        log_probabilities = score(model, sampling_mask, self.temperature)[None]
+        return log_probabilities, torch.zeros_like(log_probabilities), None
+
+    def _average_gradients(self) -> None:
+        """Do once what DDP does in each pass, since a process may have made no pass at all."""
+        weights = [each for each in self.policy.model.parameters() if each.requires_grad]
+        mine = [torch.zeros_like(it) if it.grad is None else it.grad for it in weights]
+        mean = self.accelerator.reduce(torch.cat([each.flatten() for each in mine]), "mean")
+        for each, gradient in zip(weights, mean.split([it.numel() for it in mine]), strict=True):
+            each.grad = gradient.view_as(each)
 
     def _note(self, **metrics: float) -> None:
         for name, value in metrics.items():
             self._metrics["train"][name].append(value)
 
-
-def keep_scored(episodes: Sequence[Episode], max_unscored: float) -> list[Episode]:
-    """Return the episodes that have a score, or raise `BackendError` if too many have none."""
-    causes = [episode.unscored for episode in episodes if episode.unscored]
-    if len(causes) > max_unscored * len(episodes):
-        raise BackendError(
-            f"training stopped: {len(causes)} of {len(episodes)} episodes could not be scored, "
-            f"more than max_unscored ({max_unscored:.0%}). Run `gui-gym doctor`. "
-            f"The commonest cause: {max(causes, key=causes.count)}"
-        )
-    return [episode for episode in episodes if not episode.unscored]
+    @contextlib.contextmanager
+    def _timed(self, name: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self._note(**{name: time.perf_counter() - started})
 
 
 def _rewards_come_from_envs(**_: Any) -> list[float | None]:
@@ -180,7 +241,7 @@ def _rewards_come_from_envs(**_: Any) -> list[float | None]:
 def _arguments(config: TrainConfig) -> GRPOConfig:
     return GRPOConfig(
         output_dir=str(config.output_dir),
-        use_cpu=config.device == "cpu" or not torch.cuda.is_available(),
+        use_cpu=config.uses_cpu(),
         bf16=False,
         activation_checkpointing=config.activation_checkpointing,
         seed=config.seed,
@@ -192,14 +253,16 @@ def _arguments(config: TrainConfig) -> GRPOConfig:
         learning_rate=config.learning_rate,
         adam_beta1=config.adam_beta1,
         lr_scheduler_type="constant",
-        # Divides by all choices of the update, so that any cut into packs gives one gradient.
+        # The one that divides by a number of ours. `Weighing` makes the other losses from it.
         loss_type="dapo",
-        beta=0.0,
+        beta=config.beta,
         disable_dropout=True,
         logging_steps=1,
         save_steps=config.save_steps,
         save_total_limit=2,
         disable_tqdm=True,
         dataloader_pin_memory=False,
-        report_to="none",
+        ddp_timeout=24 * 3600,
+        report_to=list(config.report_to) or "none",
+        **vllm_arguments(config),
     )
