@@ -29,6 +29,6 @@ def test_examples_run(page, tmp_path, monkeypatch):
     "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"`[^`]+`", "", page.read_text())
+    prose = re.sub(r"(`+).+?\1", "", page.read_text(), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
