@@ -40,6 +40,18 @@ class Settings(BaseSettings):
     spares: int = Field(2, ge=0)
     """How many announced desktops an env may hold ready."""
 
+    ray: str | None = None
+    """The address of a Ray cluster to play on, or "auto" for the one that this machine is in."""
+
+    ray_cpus: float = Field(0.25, ge=0, le=1)
+    """The share of a CPU that each env reserves there."""
+
+    server: str | None = None
+    """The address of a `gui-gym serve` to play on, such as "127.0.0.1:8770"."""
+
+    token: SecretStr | None = None
+    """That server's token."""
+
     url: str | None = None
     """The server of one VM, such as "http://127.0.0.1:5000"."""
 
