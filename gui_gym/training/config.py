@@ -1,13 +1,14 @@
 """The settings of a training run, from a YAML file and the command line. Imports no torch."""
 
 import dataclasses
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_origin
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from gui_gym.config import unknown
+from gui_gym.config import load_object, unknown
 from gui_gym.envs.registry import matching_ids
 from gui_gym.envs.task import Split
 from gui_gym.errors import ConfigError, SetupError
@@ -129,6 +130,9 @@ class TrainConfig(PolicySettings):
         for pattern, its_own in self.env_args_by_id.items():
             if env_id in matching_ids([pattern]):
                 arguments |= its_own
+        task = arguments.get("task")
+        if isinstance(task, str) and re.fullmatch(r"[\w.]+:\w+", task):
+            arguments["task"] = load_object(task)
         return arguments
 
     def is_heldout_due(self, update: int) -> bool:

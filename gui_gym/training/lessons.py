@@ -12,7 +12,7 @@ import gymnasium as gym
 from gui_gym.agents.prompt import Prompt
 from gui_gym.agents.protocol import Reply, Turn
 from gui_gym.agents.solution import SolutionAgent
-from gui_gym.elements import Size, parse_tree
+from gui_gym.elements import Element, Size, parse_tree
 from gui_gym.envs import spaces
 from gui_gym.envs.env import Info, Observation, Outcome
 from gui_gym.errors import ActionError, ConfigError
@@ -124,8 +124,6 @@ class _Recording(gym.Env[Observation, Any]):
     def __init__(self, folder: RunFolder, episode: EpisodeRecord) -> None:
         self._steps = [step for step in folder.steps(episode) if not step.error]
         seen = self._steps[0].observation
-        if "screenshot" not in seen and episode.steps[0].a11y is None:
-            raise ConfigError(f"{folder.path} holds neither screenshots nor trees")
         if "screenshot" in seen:
             self.size = Size(*seen["screenshot"].shape[1::-1])
         else:
@@ -147,5 +145,5 @@ class _Recording(gym.Env[Observation, Any]):
         return dict(step.observation), 0.0, False, False, {}
 
 
-def _elements(step: Step) -> Any:
+def _elements(step: Step) -> tuple[Element, ...]:
     return parse_tree(step.observation.get("a11y", ""))

@@ -42,7 +42,9 @@ def make_plan(
     if config.load_in_4bit:
         require_extra("qwen", "bitsandbytes")
     check_folder(config, method)
-    tasks, heldout_tasks = choose_tasks(config)
+    tasks, heldout_tasks = choose_tasks(
+        config, solved=method == "sft" and not config.demonstrations
+    )
     name = "run" if isinstance(source, TrainConfig) else Path(source).stem
     return Plan(
         method,

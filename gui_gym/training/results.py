@@ -10,7 +10,7 @@ from gui_gym.errors import ConfigError
 from gui_gym.runs.summary import wilson_interval
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from gui_gym.runs.plots import Plot
 
 SUMMARY, METRICS = "summary.json", "metrics.jsonl"
 
@@ -113,12 +113,13 @@ class Results(BaseModel):
         """The picture that `plot` draws."""
         return self.output_dir / "learning_curve.png"
 
-    def plot(self) -> "Figure":
+    def plot(self) -> "Plot":
         """Draw held-out success with its interval, and what the updates logged."""
-        from matplotlib.figure import Figure
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-        figure = Figure((7, 4), dpi=130, layout="constrained")
+        from gui_gym.runs.plots import Plot
+
+        figure = Plot((7, 4), dpi=130, layout="constrained")
         axes = figure.subplots()
         is_sft = self.method == "sft"
         along = "update" if is_sft else "episodes"

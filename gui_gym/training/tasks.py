@@ -64,8 +64,11 @@ def seats(config: TrainConfig, split: Split, count: int) -> list[SharedSeat]:
     return [SharedSeat(partial(make_env, config, split)) for _ in range(count)]
 
 
-def choose_tasks(config: TrainConfig) -> tuple[list[Source], list[Source]]:
-    """Return the tasks to train on, and those of the held-out episodes."""
+def choose_tasks(config: TrainConfig, *, solved: bool = False) -> tuple[list[Source], list[Source]]:
+    """Return the tasks to train on, and those of the held-out episodes.
+
+    With `solved`, only tasks that have a reference solution are trained on.
+    """
     training, heldout = _offered(config, "train"), _offered(config, config.heldout_split)
     names = [template.name for template in (*training.values(), *heldout.values())]
     for pattern in (*config.task_names, *config.heldout_task_names):
@@ -77,6 +80,11 @@ def choose_tasks(config: TrainConfig) -> tuple[list[Source], list[Source]]:
     tested = _matching(heldout, config.heldout_task_names or wanted)
     if not trained:
         raise ConfigError("every chosen task is held out; `gui-gym list` shows the others")
+    if solved and not (trained := [it for it in trained if training[it].outline().has_solution]):
+        raise ConfigError(
+            "none of these tasks has a reference solution. Record episodes with "
+            "`gui-gym play --out DIR`, and give DIR as demonstrations"
+        )
     if not tested:
         raise ConfigError(
             f"none of these tasks is in the {config.heldout_split} split. Name some that are in "
