@@ -33,7 +33,7 @@ _KINDS = {
     },
 }
 _CENTS = (Decimal("0.00"), Decimal("0.50"), Decimal("0.95"))
-_COLOURS = ("Coral", "Mustard", "Moss", "Teal", "Navy", "Plum", "Charcoal", "Sand")
+_COLOURS = ("Poppy", "Mustard", "Moss", "Teal", "Navy", "Plum", "Charcoal", "Sand")
 _SERIES_PER_KIND = 4
 CATEGORIES = tuple(_KINDS)
 

@@ -8,6 +8,10 @@ from gui_gym.envs.web.sites.tables import R, Table
 from gui_gym.rewards import answer_matches
 
 
+class Prose(str):
+    """A wanted text that is compared like an answer, so that a final full stop does not matter."""
+
+
 @dataclass(frozen=True)
 class Change:
     """One row that is to be added, edited or removed, by whatever route."""
@@ -77,6 +81,8 @@ def has_side_effect(table: Table[Any], changes: Sequence[Change]) -> bool:
 
 
 def _fits(value: object, wanted: object) -> bool:
-    if isinstance(value, str) and isinstance(wanted, str) and wanted:
-        return answer_matches(value, wanted)
+    if isinstance(wanted, Prose):
+        return answer_matches(str(value), wanted)
+    if isinstance(wanted, str):
+        return str(value).casefold().split() == wanted.casefold().split()
     return value == wanted

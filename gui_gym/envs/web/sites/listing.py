@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic
 
 from gui_gym.envs.web.sites.tables import R
@@ -10,18 +10,17 @@ from gui_gym.envs.web.sites.tables import R
 Ordering = Callable[[R], Any]
 
 _WORD = re.compile(r"\w+")
+_LONGEST_SEARCH = 100
 
 
 class Listing(Generic[R]):
-    """One page of rows. Each word of `search` must begin a word of a row's `text`."""
+    """One page of rows. `search` finds a phrase in their `text`, or, if none has it, its words."""
 
     def __init__(
         self, rows: Mapping[int, R], search: str, order: Ordering[R], page: int, size: int = 10
     ) -> None:
-        found = list(rows.items())
-        for word in set(_WORD.findall(search)):
-            start = re.compile(rf"\b{word}", re.IGNORECASE)
-            found = [(key, row) for key, row in found if start.search(row.text)]
+        words = _WORD.findall(search[:_LONGEST_SEARCH])
+        found = _having(rows, [r"\W+".join(words)] if words else []) or _having(rows, words)
         found.sort(key=lambda item: order(item[1]))
         self.total = len(found)
         self.pages = max(1, math.ceil(self.total / size))
@@ -38,3 +37,9 @@ def ordering(choices: Mapping[str, Ordering[R]], name: str) -> Ordering[R]:
 def given(**filters: object) -> dict[str, object]:
     """Return the filters that have been set."""
     return {name: value for name, value in filters.items() if value}
+
+
+def _having(rows: Mapping[int, R], patterns: Sequence[str]) -> list[tuple[int, R]]:
+    """Return the rows in whose text each pattern is found at the start of a word."""
+    starts = [re.compile(rf"\b{pattern}", re.IGNORECASE) for pattern in patterns]
+    return [(key, row) for key, row in rows.items() if all(s.search(row.text) for s in starts)]

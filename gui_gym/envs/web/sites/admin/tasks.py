@@ -14,7 +14,7 @@ from gui_gym.envs.web.sites.changes import added, edited
 from gui_gym.envs.web.sites.jobs import entering, impossible, job, opening, question, suite_on
 from gui_gym.envs.web.sites.mail.site import Mail
 from gui_gym.envs.web.sites.moves import choose, fill, go, report, search, see, switch_to, tap
-from gui_gym.envs.web.sites.world import World, money
+from gui_gym.envs.web.sites.world import World, money, short_date
 
 
 def suite(device: str = "desktop") -> Suite:
@@ -23,8 +23,8 @@ def suite(device: str = "desktop") -> Suite:
     return suite_on(device, [*train, restock_from_mail, create_discount, add_up_orders])
 
 
-def _opening(admin: Admin, product: Product) -> Part:
-    way = route(go(admin.say["products"]), search(product.name), tap("link", product.name))
+def _opening(admin: Admin, product: Product, known_by: str) -> Part:
+    way = route(go(admin.say["products"]), search(known_by), tap("link", product.name))
     return opening(admin.products, product, way)
 
 
@@ -34,15 +34,11 @@ def change_price(draw: Draw) -> Task:
     admin = Admin(World(draw))
     product, step = draw.choice(list(admin.products.values())), draw.randint(2, 7)
     verb, price = draw.choice((("Raise", product.price + step), ("Lower", product.price - step)))
-    request = draw.choice(
-        (
-            f"{verb} the price of the {product.name} by {money(step)}.",
-            f"{verb} the price of the product with SKU {product.sku} by {money(step)}.",
-        )
-    )
+    which, known_by = draw.choice((("the", product.name), ("the product with SKU", product.sku)))
+    request = f"{verb} the price of {which} {known_by} by {money(step)}."
     save = tap("button", admin.say["save"])
     work = [
-        _opening(admin, product),
+        _opening(admin, product, known_by),
         entering("Price", price, 2 * product.price - price),
         Part(save, slips={"the stock changed too": route(fill("Stock", product.stock + 1), save)}),
     ]
@@ -68,7 +64,7 @@ def _ship(draw: Draw, status: str) -> Task:
     begin, confirm = tap("button", admin.say["ship"]), tap("button", "Confirm shipment")
 
     def find(wanted: Order) -> Solution:
-        return route(search(customer), tap("link", wanted.number))
+        return route(search(customer), tap("link", customer, short_date(wanted.placed)))
 
     if status != "Unfulfilled":
         form = route(choose("Carrier", carrier), fill("Tracking number", tracking))
@@ -170,7 +166,7 @@ def restock_from_mail(draw: Draw) -> Task:
     work: list[Part | Solution] = [
         opening(mail.messages, message, reading),
         switch_to(admin),
-        _opening(admin, product),
+        _opening(admin, product, product.name),
         entering("Stock", stock, product.stock + ordered),
         Part(tap("button", admin.say["save"]), slips={"never saved": route()}),
     ]

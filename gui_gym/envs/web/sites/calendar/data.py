@@ -7,7 +7,7 @@ from datetime import date, time, timedelta
 from gui_gym.envs.web.sites.world import Person, World
 
 _TITLES = {
-    "Work": ("{} review", "{} planning", "{} demo", "{} sync", "Budget check", "Interviews"),
+    "Work": ("{} review", "{} planning", "{} demo", "{} sync", "{} budget", "{} interviews"),
     "Focus": ("Write {} report", "{} research", "Inbox zero", "Prepare {} slides"),
     "Personal": ("Dentist", "Swimming", "Piano lesson", "Haircut", "Bike repair", "Yoga"),
 }

@@ -154,7 +154,7 @@ def find_next_meeting(draw: Draw) -> Task:
     world = World(draw)
     site = Calendar(world)
     guest = world.person(like=draw.choice(site.people))
-    meetings = sorted(site.events.where(calendar="Work").items(), key=lambda item: item[1].day)
+    meetings = site.events.where(calendar="Work", organiser="").items()
     past = draw.choice([key for key, event in meetings if event.day < world.today])
     coming = {event.day: key for key, event in meetings if event.day > world.today}
     soon, later = (coming[day] for day in sorted(draw.sample(list(coming), 2)))

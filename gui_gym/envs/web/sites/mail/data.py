@@ -77,7 +77,7 @@ def draw_letters(world: World, people: Sequence[Person]) -> Iterator[Message]:
         (project, subject) for project in draw.sample(world.projects, 4) for subject in _TOPICS
     ]
     draw.shuffle(topics)
-    sent = datetime.combine(world.today - timedelta(days=1), time(9))
+    sent = datetime.combine(world.today, time(8))
     for person, folder in draw.sample([(p, f) for p in people for f in _FOLDERS], 4 * len(people)):
         project, subject = topics.pop()
         label, body = _TOPICS[subject].split(maxsplit=1)

@@ -48,10 +48,10 @@ class Mail(App):
                 self.messages.add(message)
                 self.invoices |= {} if month == quoted else {message: amount}
         self._now = datetime.combine(world.today, time(8))
-        self._last_arrival = self._now - timedelta(hours=20)
+        self._last_arrival = self._now - timedelta(hours=draw.randint(11, 36))
 
     def receive(self, sender: Person, subject: str, *paragraphs: str) -> Message:
-        """Put an unread message in the inbox, as its newest."""
+        """Put an unread message on the inbox's first page, later than the last that was put."""
         self._last_arrival += timedelta(minutes=self.world.draw.randrange(30, 300))
         message = data.letter(self.world, sender, subject, paragraphs, self._last_arrival)
         return self.messages[self.messages.add(replace(message, is_unread=True))]

@@ -3,7 +3,7 @@
 from gui_gym.actions import Back, Done
 from gui_gym.envs.parts import Part, route
 from gui_gym.envs.task import Draw, Solution, Suite, Task, template
-from gui_gym.envs.web.sites.changes import added, edited
+from gui_gym.envs.web.sites.changes import Prose, added, edited
 from gui_gym.envs.web.sites.jobs import entering, impossible, job, opening, question, suite_on
 from gui_gym.envs.web.sites.mail.data import Message
 from gui_gym.envs.web.sites.mail.site import Mail
@@ -43,7 +43,7 @@ def _open(message: Message) -> Solution:
 
 @template("train")
 def star_latest(draw: Draw) -> Task:
-    """A newer message only mentions the sender."""
+    """The search also finds a message that only mentions the sender."""
     mail = Mail(World(draw))
     sender, (latest, earlier, _), mention = _correspondent(mail)
     [key] = mail.messages.where(subject=latest.subject)
@@ -113,7 +113,7 @@ def send_message(draw: Draw) -> Task:
         entering("Message", body),
         Part(tap("button", mail.say["send"]), slips={"never sent": route()}),
     ]
-    change = added("sent", mail.messages, to=to.email, subject=subject, body=body)
+    change = added("sent", mail.messages, to=to.email, subject=subject, body=Prose(body))
     return job([mail], request, [change], work)
 
 
@@ -207,5 +207,6 @@ def reply_with_tracking(draw: Draw) -> Task:
         entering("Message", order.tracking, other.tracking),
         Part(tap("button", mail.say["send"]), slips={"never sent": route()}),
     ]
-    reply = {"to": friend.email, "subject": f"Re: {message.subject}", "body": order.tracking}
-    return job([mail, shop], request, [added("replied", mail.messages, **reply)], work)
+    subject, body = f"Re: {message.subject}", Prose(order.tracking)
+    change = added("replied", mail.messages, to=friend.email, subject=subject, body=body)
+    return job([mail, shop], request, [change], work)

@@ -205,7 +205,7 @@ def _cancel(draw: Draw, status: str) -> Task:
         )
     )
     orders = go(shop.say["orders"])
-    way, astray = (route(orders, tap("link", each.number)) for each in (order, other))
+    way, astray = (route(orders, tap("link", each)) for each in (name, other.number))
     begin, confirm = tap("button", "Cancel order"), tap("button", "Yes, cancel it")
     if status != "Processing":
         instead = route(astray, begin, choose("Reason", reason), confirm)

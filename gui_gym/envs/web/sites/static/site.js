@@ -1,7 +1,7 @@
 // Links and forms swap the page's body instead of loading a document, which keeps the scroll position.
 
 const here = () => location.pathname + location.search;
-const markOf = (control) => control.getAttribute('formaction') ?? control.getAttribute('name');
+const markOf = (control) => control.getAttribute('formaction') ?? control.ariaLabel;
 
 const fade = (toast) => toast && setTimeout(() => toast.remove(), 3500);
 
@@ -39,7 +39,9 @@ addEventListener('click', (event) => {
     event.preventDefault();
     visit(link.pathname + link.search);
   } else if (opener) {
-    document.getElementById(opener.dataset.opens).showModal();
+    const dialog = document.getElementById(opener.dataset.opens);
+    dialog.showModal();
+    dialog.querySelector('[data-field]')?.focus();
   } else if (target.closest('[data-closes]') || target.matches('dialog')) {
     target.closest('dialog').close();
   }
@@ -47,6 +49,7 @@ addEventListener('click', (event) => {
 
 addEventListener('change', ({ target }) => {
   if (target.matches('[data-submits]')) target.form.requestSubmit();
+  if (target.name === 'colour') document.querySelector('main .art').classList = `art ${target.value.toLowerCase()}`;
   if (target.matches('[data-all]')) {
     for (const box of target.form.querySelectorAll('[name=keys]')) box.checked = target.checked;
   }
