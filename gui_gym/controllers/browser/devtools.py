@@ -11,7 +11,7 @@ import select
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import orjson
@@ -52,7 +52,7 @@ class Connection:
         self._unfinished = bytearray()
         self._reply_inboxes: dict[int, Inbox] = {}
         self.event_inboxes: dict[str, Inbox] = {}
-        """Where the events of each session go."""
+        """Where the events of each session go, and the new tabs of each browser context."""
         self.failure = ""
         """Why the connection is of no more use, if so."""
 
@@ -141,10 +141,39 @@ class Connection:
     def _route(self, message: Message) -> None:
         if "id" in message:
             inbox = self._reply_inboxes.pop(message["id"], None)
+        elif message["method"] == "Target.attachedToTarget":
+            inbox = self.event_inboxes.get(message["params"]["targetInfo"].get("browserContextId"))
+            if inbox is not None:
+                self.event_inboxes[message["params"]["sessionId"]] = inbox
+        elif message["method"] == "Target.detachedFromTarget":
+            message["sessionId"] = message["params"]["sessionId"]
+            inbox = self.event_inboxes.pop(message["sessionId"], None)
         else:
             inbox = self.event_inboxes.get(message.get("sessionId", ""))
         if inbox is not None:
             inbox.append(message)
+
+
+class Mailbox:
+    """The replies and events of one browser context, whose tabs can all hold each other up."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.inbox = Inbox()
+        self.replies: dict[int, Message] = {}
+        self.listeners: dict[str, Callable[[str, Message], None]] = {}
+        """Who hears the events of each session. The browser's own session is ""."""
+
+    def take(self, deadline: float) -> bool:
+        """Deliver one message, and return whether one came by `deadline`."""
+        message = self.connection.receive(self.inbox, deadline)
+        if message is None:
+            return False
+        if "id" in message:
+            self.replies[message["id"]] = message
+        elif listener := self.listeners.get(message.get("sessionId", "")):
+            listener(message["method"], message["params"])
+        return True
 
 
 def _is_ready(descriptor: int, event: int, seconds: float) -> bool:

@@ -9,6 +9,7 @@ from gui_gym.controllers.browser import runtime
 from gui_gym.controllers.browser.devtools import Command
 from gui_gym.controllers.browser.keyboard import Keyboard
 from gui_gym.controllers.browser.tab import Tab
+from gui_gym.controllers.browser.tabs import Tabs
 from gui_gym.errors import ActionError
 
 WHEEL_NOTCH_PIXELS = 40
@@ -26,8 +27,10 @@ class Hands:
     real time, and leaves it in a state in which a requested frame never comes.
     """
 
-    def __init__(self, tab: Tab, scale: float) -> None:
-        self.tab = tab
+    def __init__(self, tabs: Tabs, scale: float) -> None:
+        self._tabs = tabs
+        self.tab = tabs.front
+        """The tab that was in front when the action began."""
         self._scale = scale
         self._zoom = 1.0
         self._keyboard = Keyboard()
@@ -40,11 +43,15 @@ class Hands:
         """Whether a drag may be under way."""
         return bool(self._buttons)
 
+    def chord(self, keys: str) -> frozenset[str]:
+        """Return the keys that pressing `keys` now amounts to, with the held ones."""
+        return frozenset([*keys.split("+"), *self._keyboard.held])
+
     @property
     def _point(self) -> tuple[float, float]:
         """The pointer's place in the page's CSS pixels."""
         scale = self._scale * self._zoom
-        return self._pixel[0] / scale, self._pixel[1] / scale
+        return self._pixel[0] / scale, (self._pixel[1] - self._tabs.strip_height) / scale
 
     def leave(self) -> None:
         """Take the pointer off the page, which would otherwise hover where it last was."""
@@ -52,6 +59,7 @@ class Hands:
 
     def perform(self, action: actions.Action, hold: Callable[[], None]) -> None:
         """Do an action, and wait until the page has taken it. `hold` lets a long press last."""
+        self._take_up(self._tabs.front)
         if isinstance(action, actions.PointerAction):
             self._move(*action.point)
         match action:
@@ -77,6 +85,9 @@ class Hands:
                 self._send(*self._lift(action.button))
             case _:
                 self._use_keyboard(action)
+
+    def _take_up(self, tab: Tab) -> None:
+        self.tab = tab
 
     def _use_keyboard(self, action: actions.Action) -> None:
         event = self._keyboard.event

@@ -40,7 +40,7 @@ _FLAGS = (
     *("--disable-backgrounding-occluded-windows", "--disable-ipc-flooding-protection"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-extensions", "--disable-breakpad", "--disable-quic", "--disable-hang-monitor"),
-    *("--password-store=basic", "--use-mock-keychain", "--block-new-web-contents"),
+    *("--password-store=basic", "--use-mock-keychain", "--disable-popup-blocking"),
     *("--disable-site-isolation-trials", "--enable-features=NetworkServiceInProcess2"),
     "--blink-settings=imageAnimationPolicy=2",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -52,6 +52,13 @@ _FRAMES_ON_REQUEST = (
     *("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"),
     *("--disable-new-content-rendering-timeout", "--disable-image-animation-resync"),
 )
+
+_HOLD_NEW_TABS = {
+    "autoAttach": True,
+    "waitForDebuggerOnStart": True,
+    "flatten": True,
+    "filter": [{"type": "page"}],
+}
 
 # The browser exits when its pipe closes, also if we are killed. The shell outlives it to clean up.
 _LAUNCH = """
@@ -96,10 +103,12 @@ class Browser:
         """Whether it has `beginFrame`, the fastest way to capture."""
         self.drawing = threading.Lock()
         """Held during `beginFrame`: two at once crash the browser."""
+        self.version = ""
+        """Known once it has started."""
         self._made_for = (settings, scale)
         self._users = 0
-        self._folder = tempfile.mkdtemp(prefix="gui-gym-")
-        flags = [*_FLAGS, f"--user-data-dir={self._folder}/profile"]
+        self.folder = tempfile.mkdtemp(prefix="gui-gym-")
+        flags = [*_FLAGS, f"--user-data-dir={self.folder}/profile"]
         # A requested frame ignores a scale that is only emulated.
         flags += [f"--force-device-scale-factor={scale}"]
         flags += _FRAMES_ON_REQUEST if self.frames_on_request else ()
@@ -107,13 +116,13 @@ class Browser:
             # With no sandbox around it, a process of its own only slows the compositor down.
             flags += ["--no-sandbox", "--in-process-gpu"]
         self.process = subprocess.Popen(
-            ["/bin/sh", "-c", _LAUNCH, "gui-gym", self._folder, program, *flags],
+            ["/bin/sh", "-c", _LAUNCH, "gui-gym", self.folder, program, *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
             start_new_session=True,
-            env={**os.environ, "TMPDIR": self._folder, "TZ": "UTC", "LANGUAGE": "en_US"},
+            env={**os.environ, "TMPDIR": self.folder, "TZ": "UTC", "LANGUAGE": "en_US"},
         )
         assert self.process.stdin
         assert self.process.stdout
@@ -133,6 +142,7 @@ class Browser:
             else:
                 browser = cls(settings, scale)
                 cls._running.append(browser)
+            if not browser.version:
                 browser._await_start()
             browser._users += 1
             return browser
@@ -146,6 +156,7 @@ class Browser:
 
     def _await_start(self) -> None:
         try:
+            self.connection.call("Target.setAutoAttach", **_HOLD_NEW_TABS)
             self.version = self.connection.call("Browser.getVersion")["product"].split("/")[-1]
         except BackendError as error:
             assert self.process.stderr
@@ -172,7 +183,7 @@ class Browser:
             self._running.remove(self)
             self._kill()
             self._close_pipes()
-            shutil.rmtree(self._folder, ignore_errors=True)
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def _close_pipes(self) -> None:
         self.connection.fail("the browser was closed")

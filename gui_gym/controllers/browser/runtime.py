@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,13 @@ from gui_gym.controllers.browser.tab import Tab
 from gui_gym.elements import MAX_ELEMENTS, Box, Element
 from gui_gym.errors import BackendError, TaskError
 
+MOST_ROUNDS = 100
 _MODULES = (
     "base",
     "frames",
     "clock",
     "isolation",
+    "files",
     "touch",
     "pickers",
     "scrolling",
@@ -23,32 +26,32 @@ _MODULES = (
     "tree",
     "main",
 )
-_GONE = ("context was destroyed", "navigated or closed", "Cannot find", "Promise was collected")
+_GONE = (
+    "context was destroyed",
+    "navigated or closed",
+    "Cannot find",
+    "Promise was collected",
+    "given id not found",
+)
 
 
 @functools.cache
-def runtime_script(*, touch: bool) -> Command:
-    """Return the command that installs the modules of `js/`, in one scope."""
+def runtime_script(*, touch: bool) -> str:
+    """Return the modules of `js/`, in one scope."""
     folder = Path(__file__).parent / "js"
     modules = "\n".join((folder / f"{name}.js").read_text() for name in _MODULES)
     constants = f"const MAX_ELEMENTS={MAX_ELEMENTS},HAS_TOUCH={json.dumps(touch)}"
-    return _on_new_document(f"(() => {{'use strict';{constants};{modules}}})()")
+    return f"(() => {{'use strict';{constants};{modules}}})()"
 
 
-def episode_script(script: str, probe: str) -> Command:
-    """Return the command that gives each top document a task's script and probe."""
-    return _on_new_document(
-        f"if (window === top) {{\n{script}\n;__guiGym.probe = () => ({probe}\n)}}"
-    )
+def episode_script(script: str, probe: str) -> str:
+    """Return the script that gives each top document a task's script and probe."""
+    return f"if (window === top) {{\n{script}\n;__guiGym.probe = () => ({probe}\n)}}"
 
 
-def carry_script(**carried: object) -> Command:
-    """Return the command that tells new documents the time, the seed and the clipboard."""
-    return _on_new_document(f"__guiGym.begin({json.dumps(carried)})")
-
-
-def _on_new_document(source: str) -> Command:
-    return "Page.addScriptToEvaluateOnNewDocument", {"source": source}
+def carry_script(**carried: object) -> str:
+    """Return the script that tells new documents the time, the seed and the clipboard."""
+    return f"__guiGym.begin({json.dumps(carried)})"
 
 
 def call(function: str, *arguments: object) -> Command:
@@ -60,6 +63,20 @@ def call(function: str, *arguments: object) -> Command:
 def ask(tab: Tab, function: str, *arguments: object) -> Any:
     """Make a `call`, and return what it `returned`."""
     return returned(tab.replies(tab.send(call(function, *arguments)))[0])
+
+
+def run_clocks(tabs: Callable[[], Sequence[Tab]], milliseconds: int) -> None:
+    """Let time pass in tabs, also in any that open meanwhile. It stands still while one loads."""
+    left: dict[Tab, int | bool] = {}
+    for _ in range(MOST_ROUNDS):
+        unfinished = [tab for tab in tabs() if left.get(tab) is not False or not tab.is_quiet]
+        if not unfinished:
+            return
+        for tab in unfinished:
+            tab.await_loading()
+            wanted = int(left.get(tab, milliseconds))
+            answer = ask(tab, "advance", wanted)
+            left[tab] = wanted if answer is None else answer and int(answer)
 
 
 def returned(reply: Message) -> Any:
@@ -76,11 +93,11 @@ def returned(reply: Message) -> Any:
     return json.loads(reply["result"]["result"]["value"])
 
 
-def read_elements(rows: list[list[Any]]) -> tuple[Element, ...]:
+def read_elements(rows: list[list[Any]], first_id: int) -> tuple[Element, ...]:
     """Turn the rows of `js/tree.js` into elements."""
     return tuple(
         [
             Element(number, role, name, Box(*box), value, tuple(states), depth, at and tuple(at))
-            for number, (role, name, box, value, states, depth, at) in enumerate(rows, 1)
+            for number, (role, name, box, value, states, depth, at) in enumerate(rows, first_id)
         ]
     )

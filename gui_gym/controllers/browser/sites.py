@@ -17,6 +17,7 @@ class Request(NamedTuple):
     method: str
     url: str
     body: bytes = b""
+    headers: Mapping[str, str] = {}
 
     @property
     def path(self) -> str:

@@ -7,6 +7,7 @@ from gui_gym import actions
 from gui_gym.controllers.browser import runtime
 from gui_gym.controllers.browser.devtools import Command
 from gui_gym.controllers.browser.input import Hands
+from gui_gym.controllers.browser.tab import Tab
 from gui_gym.errors import ActionError
 
 _TAP_SLOP_PIXELS = 10
@@ -25,7 +26,6 @@ class Fingers(Hands):
     def perform(self, action: actions.Action, hold: Callable[[], None]) -> None:
         if getattr(action, "button", "left") != "left":
             raise ActionError("a touch screen has no such button; try long_press")
-        self._zoom = runtime.ask(self.tab, "zoom") or 1
 
         def hold_finger() -> None:
             hold()
@@ -33,6 +33,11 @@ class Fingers(Hands):
             self._ask("holdTouch")
 
         super().perform(action, hold_finger)
+
+    def _take_up(self, tab: Tab) -> None:
+        if tab is not self.tab:
+            self._landed = None
+        self.tab, self._zoom = tab, runtime.ask(tab, "zoom") or 1
 
     def _scroll(self, delta_x: int, delta_y: int) -> None:
         x, y = self._pixel

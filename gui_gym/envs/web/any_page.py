@@ -21,6 +21,8 @@ def suite(
     origins: Sequence[str] = (),
     root: str | Path | None = None,
     device: str = "desktop",
+    more_tabs: Sequence[str] = (),
+    storage_state: str | Path | None = None,
 ) -> Suite:
     """Open `url`. Without an evaluator, every episode scores 0."""
     size, touch = device_named(device)
@@ -31,6 +33,8 @@ def suite(
         page,
         probe=probe,
         touch=touch,
+        more_tabs=more_tabs,
+        storage_state=storage_state,
         origins=origins,
         now=page.now if is_file else datetime.now(UTC),
     )

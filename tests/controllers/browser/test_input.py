@@ -109,7 +109,7 @@ def test_a_frame_is_read_clicked_scrolled_and_has_the_clock(show, origin):
 
 
 def test_links_goto_back_and_home(show):
-    others = {"/b": "<a href=/c target=_blank>To C</a>", "/c": "<h1>C</h1>"}
+    others = {"/b": "<a href=/c>To C</a>", "/c": "<h1>C</h1>"}
     page = show("<a href=/b>To B</a>", others=others)
     assert page.do('click(name="To B")', 'click(name="To C")').names() == ["C"]
     assert page.do("back()").names() == ["To C"]

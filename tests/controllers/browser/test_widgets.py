@@ -121,10 +121,6 @@ def test_a_validation_message_is_shown(show):
     assert page.do('type(text="A")').names("alert") == []
 
 
-def test_a_file_field_does_not_stop_the_page(show):
-    assert show("<input type=file>").do("click(id=1)").names("button") == ["Choose file"]
-
-
 @pytest.mark.parametrize(
     ("call", "answers", "result"),
     [

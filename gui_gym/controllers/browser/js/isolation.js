@@ -61,13 +61,3 @@ if (window.Clipboard) {
   Clipboard.prototype.writeText = async (text) => copyText(`${text}`);
   Clipboard.prototype.readText = async () => clipboard.text;
 }
-
-// An episode has one tab, so what would open in another opens in this one.
-window.open = (url) => {
-  if (url) location.assign(url);
-  return null;
-};
-listen('click submit', (event) => {
-  const opener = event.composedPath().find((node) => node.matches?.('a[target], area[target], form[target]'));
-  if (opener && opener.getAttribute('target').toLowerCase() === '_blank') opener.setAttribute('target', '_top');
-});

@@ -3,16 +3,30 @@
 const nativeScale = devicePixelRatio;
 const nativeViewport = visualViewport;
 
-const ownStyle = adoptStyle(document, `
+const OWN_STYLE = `
   * { caret-animation: manual !important; scroll-behavior: auto !important; }
   ::-webkit-calendar-picker-indicator { interactivity: inert !important; }
-  @media (scripting: none) { * { scrollbar-width: none !important; } select, input { interactivity: inert !important; } }`);
+  @media (scripting: none) { * { scrollbar-width: none !important; } select, input { interactivity: inert !important; } }`;
+let ownStyle = adoptStyle(document, OWN_STYLE);
+
+// A new tab or frame keeps its blank window, and this runtime, for a first page of the same origin.
+let ownDocument = document;
+const followDocument = () => {
+  if (ownDocument === document) return;
+  ownDocument = document;
+  ownStyle = adoptStyle(document, OWN_STYLE);
+  changeWatcher = null;
+  // The new document skips the window's listeners until one has been added.
+  for (const [type] of ownListeners) nativeListen.call(window, type, () => {}, FIRST);
+};
+
+window.print = () => {};
 
 // A page cannot be asked anything while a dialog stops it, so the probe travels in the message.
 for (const name of ['alert', 'confirm', 'prompt']) {
   replaceMethod(window, name, (show) => (message = '', ...rest) => {
-    const probe = runtimeOf(top)?.probe;
-    return show(probe ? `__guiGym:${toJson([`${message}`.slice(0, 2000), probe()])}` : message, ...rest);
+    const read = runtimeOf(top)?.probe && runtimeOf(top).functions.readProbe();
+    return show(read ? `__guiGym:${toJson([`${message}`.slice(0, 2000), read])}` : message, ...rest);
   });
 }
 
@@ -34,23 +48,37 @@ const expectFrame = () => {
 // A dialog can interrupt a timer, and the next step must then wait its turn.
 let lastAdvance = Promise.resolve();
 const advance = (milliseconds) => {
+  followDocument();
   updatePicker();
   if (HAS_TOUCH) forbidZoomingOut();
   if (window === top) expectFrame();
-  return (lastAdvance = lastAdvance.then(() => runClock(milliseconds)));
+  return (lastAdvance = lastAdvance.then(() => runClock(milliseconds)).finally(() => window.closed && report('closed')));
 };
 
 // Whether the page has started a timer or an animation since its clock last ran.
 const wasStirred = async () => {
+  followDocument();
   restoreListeners();
   if (!document.adoptedStyleSheets.includes(ownStyle)) document.adoptedStyleSheets.push(ownStyle);
   return [holdAnimations(), clock.scheduled, ...await askEachFrame('wasStirred')].includes(true);
+};
+
+// A probe is written for the site's pages, not for a blank tab, an error page or a picture.
+const readProbe = () => {
+  try {
+    return { app: __guiGym.probe() ?? null };
+  } catch (error) {
+    if (/^http/.test(location.protocol) && /html/.test(document.contentType)) throw error;
+    return {};
+  }
 };
 
 const functions = {
   ...touchFunctions,
   advance,
   wasStirred,
+  readProbe,
+  chooseFiles,
   endFrame: () => endFrame(),
   wheel,
   pressScrollbar,
@@ -59,10 +87,15 @@ const functions = {
     for (let left = milliseconds; left !== false; ) left = await advance(left);
   },
   items: async (viewport) => (await new TreeWalk(viewport).items()).map(withoutNodes),
-  async look(withTree, width, height) {
+  visit(text) {
+    clipboard.text = text;
+    if (window.closed) report('closed');
+    return shortened(tidy(document.title), MOST_NAME_CHARACTERS);
+  },
+  async look(withTree, ...view) {
     if (!__guiGym.probe) throw new Error('__guiGym.probe or the script before it is not valid JavaScript');
     await frameDrawn;
-    return { stirred: await wasStirred(), app: __guiGym.probe(), ...(withTree && await readTree(width, height)) };
+    return { stirred: await wasStirred(), ...readProbe(), ...(withTree && await readTree(...view)) };
   },
 };
 

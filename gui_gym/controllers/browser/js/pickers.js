@@ -11,7 +11,8 @@ const PICKER_STYLE = `
   .grid > * { padding: 2px; min-width: 16px; text-align: center; }
   [aria-selected=true] { background: #1967d2; color: #fff; }
   [aria-disabled=true] { color: #999; }
-  [role=alert] { white-space: normal; background: #fff8e1; }`;
+  [role=alert] { white-space: normal; background: #fff8e1; }
+  @media (pointer: coarse) { .box { font-size: 15px; } .box > * { padding: 9px 12px; } }`;
 
 let picker = null;
 let pickerWanted = null;

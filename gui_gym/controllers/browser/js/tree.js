@@ -237,15 +237,15 @@ class TreeWalk {
 
 const withoutNodes = ({ element, run, children, ...item }) => ({ ...item, children: children.map(withoutNodes) });
 
-const readTree = async (width, height) => {
+const readTree = async (width, height, top) => {
   const scale = nativeScale * nativeViewport.scale;
   const walk = new TreeWalk({ left: 0, top: 0, right: width / scale, bottom: height / scale });
   const rows = [];
   const write = ({ role, name, box, value, states, anchor, children }, depth) => {
     const [x, y] = [Math.floor(box.left * scale), Math.floor(box.top * scale)];
     const size = [Math.round(box.right * scale) - x || 1, Math.round(box.bottom * scale) - y || 1];
-    const point = anchor?.map((coordinate) => Math.floor(coordinate * scale)) ?? null;
-    rows.push([role, name, [x, y, ...size], value ?? '', states ?? [], depth, point]);
+    const point = anchor ? [Math.floor(anchor[0] * scale), Math.floor(anchor[1] * scale) + top] : null;
+    rows.push([role, name, [x, y + top, ...size], value ?? '', states ?? [], depth, point]);
     for (const child of children) write(child, depth + 1);
   };
   for (const item of await walk.items()) write(item, 0);
