@@ -19,7 +19,6 @@ from gui_gym.yaml_files import Section, read_mapping, validated
 
 MAX_FILE_BYTES = 2**20
 _LOOPBACK_NAMES = ("localhost", "::1")
-_USUAL_ADB_SERVER = "127.0.0.1:5037"
 
 
 class UnreachableError(BackendError):
@@ -123,7 +122,10 @@ class Device(Section):
 
     @property
     def _server(self) -> str:
-        return plain_address(self.adb or _USUAL_ADB_SERVER)
+        host = os.environ.get("ANDROID_ADB_SERVER_HOST", "127.0.0.1")
+        return plain_address(
+            self.adb or f"{host}:{os.environ.get('ANDROID_ADB_SERVER_PORT', 5037)}"
+        )
 
 
 class Machines(Section):

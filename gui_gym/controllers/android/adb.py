@@ -66,9 +66,8 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
         return {each.serial: each.state for each in listed}
 
     def attach(self, serial: str) -> None:
-        """Connect to a "host:port" afresh. Whether that worked shows in `states`."""
+        """Connect to a "host:port". Whether that worked shows in `states`."""
         with contextlib.suppress(*_FAULTS):
-            self.disconnect(serial)
             self.connect(serial)
 
     def _start(self) -> None:

@@ -165,7 +165,9 @@ class Automator:
                 # adbd says "closed" when nothing listens. Any other refusal is about the device.
                 if isinstance(error, adbutils.AdbError) and str(error) != "closed":
                     raise
-                raise BackendError(f"uiautomator2 does not answer: {error}") from error
+                raise BackendError(
+                    f"uiautomator2 on {self._link.serial} is silent: {error}"
+                ) from error
 
 
 @cache

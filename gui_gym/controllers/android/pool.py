@@ -98,7 +98,6 @@ class Pool(pool.Pool[Device, Android]):
         if device.avd:
             serial, address = self._start(device, server)
         else:
-            self._attach(server, serial)
             # Behind another server, this machine's port of that number is another emulator's.
             if not address and server.is_own and re.fullmatch(r"emulator-\d+", serial):
                 address = f"127.0.0.1:{serial.removeprefix('emulator-')}"
@@ -119,15 +118,13 @@ class Pool(pool.Pool[Device, Android]):
         return emulator.serial, emulator.console
 
     def _attach(self, server: Server, serial: str) -> None:
-        states = server.states()
-        if states.get(serial) != "device" and re.fullmatch(r".+:\d+", serial):
-            server.attach(serial)
-            states = server.states()
-        # One that is offline may be booting, or back in a moment.
+        # The server reconnects an offline device itself. To disconnect it meanwhile crashes adb 29.
         for _ in polling(self._settings.timeout / 2):
-            if states.get(serial) not in ("offline", "connecting"):
+            if serial not in (states := server.states()) and re.fullmatch(r".+:\d+", serial):
+                server.attach(serial)
+                states = server.states()
+            if states.get(serial) not in ("offline", "connecting", "authorizing"):
                 break
-            states = server.states()
         if states.get(serial) != "device":
             raise UnreachableError(f"{serial} is not ready: {_seen(server, states)}")
 
@@ -137,8 +134,7 @@ class Pool(pool.Pool[Device, Android]):
             if self._emulator:
                 self._emulator.require_running()
             try:
-                if link.server.states().get(link.serial) != "device":
-                    self._attach(link.server, link.serial)
+                self._attach(link.server, link.serial)
                 if "shell_v2" not in link.features():
                     raise SetupError(f"{link.serial} is too old: Android 7 or later is needed")
                 if android.property_("sys.boot_completed") == "1":

@@ -12,7 +12,6 @@ import subprocess
 import tempfile
 import threading
 
-import adbutils
 import pytest
 
 from gui_gym.controllers.android.adb import Server
@@ -54,10 +53,6 @@ class AdbServer:
                 return
         self.close()
         raise RuntimeError("adb did not start")
-
-    def forget_all(self):
-        with contextlib.suppress(adbutils.AdbError, OSError):
-            self.client.disconnect("")
 
     def close(self):
         self.process.kill()

@@ -3,6 +3,7 @@
 from tests.controllers.android.screens import Widget, button, field
 
 NOTES = "test.notes"
+HTML_VIEWER = "com.android.htmlviewer/.HTMLViewerActivity"
 SETTINGS = "com.android.settings"
 CLOCK = "com.google.android.deskclock"
 ALARMS = f"/data/user_de/0/{CLOCK}/databases/alarms.db"
@@ -10,7 +11,7 @@ MESSAGES = "/data/data/com.android.providers.telephony/databases/mmssms.db"
 
 SCHEMA = """
 CREATE TABLE raw_contacts (_id INTEGER PRIMARY KEY, starred);
-CREATE TABLE data (_id INTEGER PRIMARY KEY, raw_contact_id INTEGER, mimetype, data1);
+CREATE TABLE data (_id INTEGER PRIMARY KEY, raw_contact_id INTEGER, mimetype, data1, data2);
 CREATE TABLE sms (_id INTEGER PRIMARY KEY, type INTEGER, address, body);
 CREATE TABLE threads (_id INTEGER PRIMARY KEY);
 """

@@ -8,7 +8,7 @@ from tests.controllers.android.adbd import AdbServer
 from tests.controllers.android.device import Phone
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def adb():
     with contextlib.closing(AdbServer()) as server:
         yield server
@@ -26,7 +26,6 @@ def plug_in(adb, monkeypatch, tmp_path):
         return phones[-1]
 
     yield plug_in
-    adb.forget_all()
     for each in phones:
         each.close()
     assert [command for each in phones for command in each.rejected] == []

@@ -1,5 +1,6 @@
 """The test device's shell. It runs nothing on this machine, and rejects what it does not know."""
 
+import base64
 import hashlib
 import re
 import shlex
@@ -95,8 +96,10 @@ def _cmd(phone, words, _):
             )
             return f"{len(phone.apps)} activities found:\n{''.join(found)}"
         case ["connectivity", "airplane-mode", state]:
-            if state == "enable":
-                phone.values["global"].update(wifi_on="3", bluetooth_on="2")
+            radios = phone.values["global"]
+            for key, paused in (("wifi_on", "3"), ("bluetooth_on", "2")):
+                change = {"1": paused} if state == "enable" else {paused: "1"}
+                radios[key] = change.get(radios[key], radios[key])
             return _switch(phone, "airplane_mode_on", state)
     return _unknown()
 
@@ -110,6 +113,10 @@ def _am(phone, words, _):
             if phone.apps.get(package, [None])[0] != activity:
                 return Result("Starting: Intent\n", "Error: Activity class does not exist.\n")
             phone.open(package)
+            return "Starting: Intent\nStatus: ok\nComplete\n"
+        case ["start", "-W", "-n", apps.HTML_VIEWER, "-d", page] if "<textarea" in page:
+            phone.stop(apps.NOTES)
+            phone.open(apps.NOTES)
             return "Starting: Intent\nStatus: ok\nComplete\n"
         case ["start", "-W", "-a", "android.intent.action.SET_ALARM", "-p", apps.CLOCK, *extras]:
             names = (name.rpartition(".")[2] for name in extras[1::3])
@@ -230,10 +237,12 @@ def _dumpsys(phone, words, _):
 
 PROGRAMS = {
     "am": _am,
+    "base64": _with_file(lambda content: base64.encodebytes(content).decode()),
     "cat": _with_file(bytes.decode),
     "cmd": _cmd,
     "content": _content,
     "cp": _cp,
+    "date": lambda _, words, is_root: None if is_root else _unknown(),
     "dumpsys": _dumpsys,
     "find": _find,
     "getprop": lambda phone, words, _: f"{phone.properties.get(words[0], '')}\n",
@@ -248,8 +257,10 @@ PROGRAMS = {
     "sh": lambda phone, words, is_root: run(phone, words_of(words[1]), is_root),
     "sha1sum": _with_file(lambda content: f"{hashlib.sha1(content).hexdigest()}  -\n"),
     "sqlite3": _sqlite,
+    "stat": lambda _, words, __: None if words == ["/sdcard/Android"] else _unknown(),
     "su": _su,
     "svc": lambda phone, words, _: _switch(phone, f"{words[0]}_on", words[1]),
+    "test": lambda phone, words, _: Result(status=int(phone.files.get(words[1]) is None)),
     "uiautomator": _uiautomator,
     "wm": lambda _, words, __: None if words == ["dismiss-keyguard"] else _unknown(),
 }

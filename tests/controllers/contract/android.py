@@ -9,13 +9,30 @@ import pytest
 
 from gui_gym.actions import Goto
 from gui_gym.controllers.android import SIZE, AndroidStart
+from gui_gym.controllers.android.controller import AndroidController
 from tests.controllers.android.adbd import AdbServer
-from tests.controllers.android.apps import NOTES
+from tests.controllers.android.apps import HTML_VIEWER
 from tests.controllers.android.device import Phone
 from tests.controllers.contract.subject import Subject
 
+PAGE = "data:text/html,<meta name=viewport content=width=device-width><textarea rows=9></textarea>"
+
+
+class OnPage(AndroidController):
+    """No app that every Android has opens on one empty field, but its HTML viewer can."""
+
+    def _show(self, start):
+        self.android.run("am", "force-stop", HTML_VIEWER.partition("/")[0])
+        self.android.run("am", "start", "-W", "-n", HTML_VIEWER, "-d", PAGE)
+
+
+class PageStart(AndroidStart):
+    def make_controller(self, size, settings):
+        return OnPage(size, settings)
+
+
 SUBJECT = Subject(
-    AndroidStart(NOTES),
+    PageStart(),
     ("textbox", None),
     Goto(url="https://page.test/"),
     size=SIZE,
@@ -32,17 +49,16 @@ def on_test_device():
         contextlib.closing(Phone(adb)) as phone,
     ):
         monkeypatch.setenv("XDG_CACHE_HOME", folder)
-        cut = lambda _: phone.adbd.drop()  # noqa: E731
-        yield replace(
-            SUBJECT, settings=phone.settings, sabotage=lambda _: phone.faults["input"].append(cut)
-        )
+
+        def pull_the_cable(_):
+            phone.faults["input"].append(lambda _: phone.adbd.drop())
+
+        yield replace(SUBJECT, settings=phone.settings, sabotage=pull_the_cable)
         assert phone.rejected == []
 
 
 def on_own_device():
-    """GUI_GYM_TEST_APP names an app that opens on one empty field for lines of text."""
-    start = AndroidStart(os.environ["GUI_GYM_TEST_APP"])
-    return contextlib.nullcontext(replace(SUBJECT, start=start, is_deterministic=False))
+    return contextlib.nullcontext(replace(SUBJECT, is_deterministic=False))
 
 
 SUBJECTS = {"android": on_own_device if os.environ.get("GUI_GYM_TEST_ANDROID") else on_test_device}

@@ -1,0 +1,67 @@
+import itertools
+import struct
+
+import numpy as np
+import pytest
+
+from gui_gym.controllers.android.adb import Link
+from gui_gym.controllers.android.frames import capture
+from gui_gym.errors import BackendError
+
+RGB = np.array(
+    [[[255, 0, 0], [0, 255, 0], [0, 0, 255]], [[255, 255, 0], [0, 0, 0], [255] * 3]], "u1"
+)
+RGBA = np.dstack([RGB, np.full((2, 3), 255, "u1")])
+FORMATS = {
+    1: RGBA,
+    2: RGBA,
+    3: RGB,
+    4: np.array([0xF800, 0x07E0, 0x001F, 0xFFE0, 0, 0xFFFF], "<u2"),
+    5: RGBA[..., [2, 1, 0, 3]],
+}
+
+
+def frame(shade, columns=360):
+    pixels = np.zeros((800, 360, 4), "u1")
+    pixels[:, :columns] = shade
+    return struct.pack("<4I", 360, 800, 1, 1) + pixels.tobytes()
+
+
+@pytest.mark.parametrize(("header", "format_"), list(itertools.product([12, 16], FORMATS)))
+def test_either_header_and_every_format(adb, phone, header, format_):
+    raw = struct.pack("<4I", 3, 2, format_, 1)[:header] + FORMATS[format_].tobytes()
+    phone.faults["screencap"].append(raw)
+    assert np.array_equal(capture(Link(adb.client, phone.serial)).pixels(), RGB)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [b"", b"Capturing failed\n", frame(9)[:-7], frame(9) + b"\n", struct.pack("<3I", 2**30, 9, 1)],
+    ids=["secure", "words", "short", "long", "huge"],
+)
+def test_a_bad_frame_is_tried_again_and_is_never_a_black_screen(env_with, phone, raw):
+    env = env_with(**phone.settings)
+    first = env.reset()[0]["screenshot"]
+    phone.faults["screencap"] += [raw] * 2
+    assert np.array_equal(env.step("wait(seconds=0)")[0]["screenshot"], first)
+    phone.faults["screencap"] += [raw] * 3
+    with pytest.raises(BackendError, match="frame"):
+        env.step("wait(seconds=0)")
+    assert np.array_equal(env.reset()[0]["screenshot"], first)
+
+
+def test_a_step_waits_for_as_long_as_the_screen_moves_but_not_for_a_caret(env_with, phone):
+    env = env_with(**phone.settings | {"quiet": 0.15})
+    env.reset()
+    unused = [frame(99)]
+    phone.faults["screencap"] += [frame(1), frame(2), frame(3), frame(3, columns=357), *unused]
+    assert env.step("back()")[0]["screenshot"][0, 0, 0] == 3
+    assert phone.faults["screencap"] == unused
+
+
+def test_a_screen_that_never_stands_still_is_shown_as_it_is(env_with, phone):
+    env = env_with(**phone.settings | {"quiet": 0.01})
+    env.reset()
+    phone.faults["screencap"] += [frame(1), frame(2)] * 50
+    assert env.step("back()")[0]["screenshot"].max() in (1, 2)
+    assert len(phone.faults["screencap"]) > 80
