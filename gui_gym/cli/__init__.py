@@ -2,6 +2,7 @@
 
 import typer
 
+from gui_gym.cli.automator import automator
 from gui_gym.cli.catalogue import list_ids
 from gui_gym.cli.data import describe, export, import_episodes
 from gui_gym.cli.evaluate import compare, run_evaluation, view
@@ -26,6 +27,7 @@ app.command()(fetch)
 app.command()(verify)
 app.command("eval")(run_evaluation)
 app.command()(judge)
+app.command()(automator)
 app.command()(view)
 app.command()(compare)
 app.command()(play)

@@ -54,6 +54,13 @@ def catalogue() -> Iterator[Entry]:
     for site, description in _SITES.items():
         yield Entry(f"gui/Web-{site}-v0", f"web.sites.{site}.tasks:suite", description)
     yield Entry("gui/Web-page-v0", "web.any_page:suite", "Any page", needs="url=, instruction=")
+    yield Entry(
+        "gui/WebArena-v0",
+        "web.webarena:suite",
+        "WebArena's task files",
+        needs="tasks=",
+        deterministic=False,
+    )
     for program in ("calc", "writer", "impress"):
         suite = f"libreoffice.{program}:suite"
         yield Entry(f"gui/LibreOffice-{program}-v0", suite, f"LibreOffice {program.title()}")

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 from gui_gym.envs.files import PathLike, arena, find_files
+from gui_gym.envs.web.webarena import files as webarena
 
 
 class Finished(Protocol):
@@ -32,13 +33,9 @@ def upstream_report(
     A task with several episodes counts with their mean. One that was not played or not scored
     counts as 0, and is named. An episode that lost its application scores 0.
     """
-    files = [
-        file
-        for file in find_files(tasks)
-        if file.path.suffix.lower() == ".json" and arena.recognises(file)
-    ]
+    written = _tasks_at(tasks)
     played: dict[str, list[float]] = {}
-    backends, names = set(), {file.name for file in files}
+    backends, names = set(), written.keys()
     for episode in episodes:
         if episode.task in names:
             scores = played.setdefault(episode.task, [])
@@ -51,7 +48,7 @@ def upstream_report(
     for name in sorted(names):
         by_domain[name.partition("/")[0]].append(statistics.fmean(played.get(name) or [0]))
     # The data is hashed and not the bytes, so that line ends and indentation do not matter.
-    content = json.dumps({x.name: arena.normal_form(x.data) for x in files}, sort_keys=True)
+    content = json.dumps(written, sort_keys=True)
     return {
         **_share([score for scores in by_domain.values() for score in scores]),
         "domains": {domain: _share(scores) for domain, scores in by_domain.items()},
@@ -63,6 +60,16 @@ def upstream_report(
         "backends": sorted(backends - {""}),
         "tasks_sha256": hashlib.sha256(content.encode()).hexdigest(),
     }
+
+
+def _tasks_at(path: PathLike) -> dict[str, Any]:
+    written = {}
+    for file in (each for each in find_files(path) if each.path.suffix.lower() == ".json"):
+        if arena.recognises(file):
+            written[file.name] = arena.normal_form(file.data)
+        elif webarena.recognises(file):
+            written |= webarena.content_by_name(file)
+    return written
 
 
 def _share(scores: Sequence[float]) -> dict[str, Any]:

@@ -35,6 +35,8 @@ class Format(NamedTuple):
 
 FORMATS = (
     Format("WAA or OSWorld JSON", (".json",), "files.arena", takes_milestones=True),
+    Format("WebArena JSON", (".json",), "web.webarena.files"),
+    Format("web-automator JSON", (".json",), "web.automator"),
     Format("SPA-Bench CSV", (".csv",), "android.spa.tasks"),
     Format("openadapt-evals YAML", (".yaml", ".yml"), "files.openadapt"),
     Format("gui-gym YAML", (".yaml", ".yml"), "files.native"),
