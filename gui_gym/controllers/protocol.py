@@ -32,7 +32,14 @@ class Screen:
     """The screenshot as a file, if the backend has one anyway."""
 
 
-class Controller(Protocol[StartT_contra]):
+class Observer(Protocol):
+    """What shows a screen."""
+
+    def observe(self, *, screenshot: bool, tree: bool) -> Screen:
+        """Look at the screen, without changing it."""
+
+
+class Controller(Observer, Protocol[StartT_contra]):
     """A screen with a pointer and a keyboard. Constructing one starts and contacts nothing.
 
     Every method ends within the `timeout` setting, or raises `BackendError`; the next `reset`
@@ -54,9 +61,6 @@ class Controller(Protocol[StartT_contra]):
 
         One that this backend cannot do raises `ActionError` before any of it is done.
         """
-
-    def observe(self, *, screenshot: bool, tree: bool) -> Screen:
-        """Look at the screen, without changing it."""
 
     def close(self) -> None:
         """Free everything. Safe at any time, and more than once."""

@@ -45,6 +45,11 @@ class Entry(NamedTuple):
     unproved_on: str = ""
     """The platform for which its tasks are meant, if they have not been run on it."""
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it plays with no file, site or machine of the user's."""
+        return self.deterministic and not self.needs
+
 
 def catalogue() -> Iterator[Entry]:
     """Yield every id that gui-gym offers."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from gui_gym.controllers.protocol import Controller, Pixels, Screen
+from gui_gym.controllers.protocol import Observer, Pixels, Screen
 from gui_gym.elements import Element
 from gui_gym.errors import TaskError
 from gui_gym.rewards.shaping import Step
@@ -20,7 +20,7 @@ class State:
 
     def __init__(
         self,
-        controller: Controller[Any],
+        controller: Observer,
         screen: Screen,
         answer: str = "",
         reason: str | None = None,

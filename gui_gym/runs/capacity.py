@@ -18,6 +18,10 @@ def usable_envs(env: gym.Env[Any, Any], wanted: int, *, repeats: bool = True) ->
     core = core_of(env)
     starts = [template.draw(0).start for template in core.drawn_templates]
     wanted = usable_at_once(starts, core.settings, wanted, repeats)
+    if core.settings.ray:
+        from gui_gym.envs.remote.cluster import room_for
+
+        return room_for(starts, core.settings, wanted)
     if any(isinstance(start, AndroidStart) for start in starts):
         wanted = max(1, min(wanted, count_devices(core.settings)))
     if not any(isinstance(start, VmStart) for start in starts):
