@@ -1,6 +1,7 @@
 """Twins that are Ray actors."""
 
 import contextlib
+import logging
 import socket
 import threading
 from collections.abc import Iterable, Mapping
@@ -71,7 +72,7 @@ class _Actor:
         """Answered by a second thread, also while the first is at work."""
 
 
-_remote_actor: Any = ray.remote(max_concurrency=2, scheduling_strategy="SPREAD")(_Actor)
+_remote_actor: Any = ray.remote(_Actor)
 
 
 class ActorLink:
@@ -85,7 +86,10 @@ class ActorLink:
         self._resource = _resource_for(task.start)
         resources = {self._resource: 1} if self._resource else {}
         self._actor = _remote_actor.options(
-            num_cpus=settings.ray_cpus, resources=resources
+            num_cpus=settings.ray_cpus,
+            resources=resources,
+            max_concurrency=2,
+            scheduling_strategy="SPREAD",
         ).remote()
         self._is_idle = False
         try:
@@ -138,7 +142,7 @@ def _join(settings: Settings) -> None:
             if ":" in address:  # Ray itself would go on trying for minutes.
                 place = split_address(address.removeprefix("ray://"))
                 socket.create_connection(place, settings.timeout).close()
-            ray.init(address, logging_level="ERROR")
+            ray.init(address, logging_level=logging.ERROR)
         except (OSError, ValueError) as error:
             raise SetupError(
                 f"no Ray cluster is at {address!r} ({error}). Start one with `ray start --head` "
