@@ -97,6 +97,9 @@ class Settings(BaseSettings):
     clean_desktop: bool = False
     """Whether to turn a VM's toasts and pop-ups off. `info["backend"]` then says so."""
 
+    site_reset_command: str | None = None
+    """A shell command that resets your own web site before each episode on it."""
+
     more_origins: str = ""
     """Origins that WebArena and web-automator tasks may reach besides their own, with commas."""
 
