@@ -2,15 +2,18 @@
 
     python benchmarks/sites.py --peer-bench ../shared/tools/peer_bench.py --peer-python PYTHON
 
-PYTHON has BrowserGym installed, as the head of peer_bench.py describes. We play a task's reference
-solution. BrowserGym then repeats its clicks and keys on a fresh copy of the site, served on
-loopback, and must solve the task too. The tasks have no drop-down list, which it cannot click.
+PYTHON has BrowserGym installed, as the head of peer_bench.py describes. An episode is ten clicks at
+seeded random points, which is that file's method, or a task's reference solution. BrowserGym
+repeats each of ours on a fresh copy of the site, served on loopback, and must solve the task too.
+The tasks have no drop-down list, whose options it cannot click.
 """
 
 import argparse
 import contextlib
 import http.server
+import itertools
 import json
+import random
 import statistics
 import subprocess
 import threading
@@ -30,6 +33,7 @@ TASKS = {
     "admin": "change-price",
     "calendar": "move-event",
 }
+CLICKS = 10
 WHEEL_NOTCH_PIXELS = 40
 
 
@@ -92,34 +96,47 @@ def in_browsergym(step):
     raise ValueError(f"{step.action} has no translation")
 
 
-def play_ours(env, seed):
-    """Return the seconds of the reset and of each step, without the final `done`."""
+def random_clicks(env, seed):
+    rng = random.Random(seed)
+    return [
+        f"click(x={rng.randrange(env.size[0])}, y={rng.randrange(env.size[1])})"
+        for _ in range(CLICKS)
+    ]
+
+
+def play_ours(env, seed, kind):
+    """Return the seconds of the reset and of each step, but for the one that ends the episode."""
     start = time.perf_counter()
     env.reset(seed=seed)
     seconds = [time.perf_counter() - start]
-    for action in env.solution():
+    for action in env.solution() if kind == "solution" else [*random_clicks(env, seed), "done()"]:
         start = time.perf_counter()
-        info = env.step(action)[4]
+        env.step(action)
         seconds.append(time.perf_counter() - start)
-    assert info["success"]
     return seconds[:-1]
 
 
 def measure(site, seeds, play_peer):
-    """Return milliseconds by player and kind. The first episode warms both up."""
+    """Return milliseconds by player and kind of step."""
     times = defaultdict(list)
     with gym.make(f"gui/Web-{site}-v0", task=TASKS[site]) as env:
-        for seed in range(seeds + 1):
-            episodes = {"gui-gym": play_ours(env, seed)}
+
+        def fresh_copy(seed):
+            env.reset(seed=seed)
+            return next(iter(env.task.start.sites.values()))
+
+        play_ours(env, 0, "solution")
+        if play_peer:
+            play_peer(fresh_copy(0), [])
+        for seed, kind in itertools.product(range(1, seeds + 1), ("random", "solution")):
+            episodes = {"gui-gym": play_ours(env, seed, kind)}
             if play_peer:
                 moves = [in_browsergym(step) for step in env.steps[1:-1]]
-                env.reset(seed=seed)
-                [copy] = env.task.start.sites.values()
-                episodes["BrowserGym"] = play_peer(copy, moves if seed else [])
-                assert not seed or env.task.evaluator(env.state), "BrowserGym went astray"
-            for player, (reset, *steps) in episodes.items() if seed else ():
+                episodes["BrowserGym"] = play_peer(fresh_copy(seed), moves)
+                assert kind == "random" or env.task.evaluator(env.state), "BrowserGym went astray"
+            for player, (reset, *steps) in episodes.items():
                 times[player, "reset"].append(1000 * reset)
-                times[player, "step"] += [1000 * step for step in steps]
+                times[player, kind] += [1000 * step for step in steps]
     return times
 
 
@@ -133,9 +150,9 @@ def main():
         rows = {site: measure(site, arguments.seeds, play_peer) for site in TASKS}
     rows["all"] = {key: [ms for row in rows.values() for ms in row[key]] for key in rows["shop"]}
     for site, row in rows.items():
-        for kind in ("step", "reset"):
+        for kind in ("random", "solution", "reset"):
             ours = row["gui-gym", kind]
-            line = f"{site:9}{kind:6} n={len(ours):<4}"
+            line = f"{site:9}{kind:9} n={len(ours):<4}"
             for average in (statistics.median, statistics.mean):
                 line += f"  {average.__name__} {average(ours):5.1f} ms"
                 if theirs := row.get(("BrowserGym", kind)):

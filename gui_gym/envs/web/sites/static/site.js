@@ -55,6 +55,11 @@ addEventListener('change', ({ target }) => {
   }
 });
 
+// Enter on a checkbox would press the form's first button, which is some row's star or a bulk action.
+addEventListener('keydown', (event) => {
+  if (event.key === 'Enter' && event.target.type === 'checkbox') event.preventDefault();
+});
+
 addEventListener('submit', (event) => {
   event.preventDefault();
   const { target: form, submitter } = event;
