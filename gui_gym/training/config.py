@@ -172,7 +172,8 @@ def read_overrides(words: Sequence[str]) -> dict[str, Any]:
         option, equals, text = (word := remaining.pop(0)).partition("=")
         if not option.startswith("--"):
             raise ConfigError(f"expected --key value, got {word!r}")
-        key = option.removeprefix("--").replace("-", "_")
+        outer, dot, inner = option.removeprefix("--").partition(".")
+        key = outer.replace("-", "_") + dot + inner
         kind = field.annotation if (field := TrainConfig.model_fields.get(key)) else None
         if not equals and remaining and not remaining[0].startswith("--"):
             text = remaining.pop(0)

@@ -1,6 +1,7 @@
 """Turning a prompt into what a text or vision model reads."""
 
 import hashlib
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
@@ -15,6 +16,7 @@ from gui_gym.controllers.protocol import Pixels
 from gui_gym.errors import ConfigError
 
 _SLOT = "\0text\0"
+_RECENT_BYTES = 2**29
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,8 @@ class Encoder:
         self._plain.normalizer = backend.normalizer
         self._plain.pre_tokenizer = backend.pre_tokenizer
         self._openings: WeakValueDictionary[tuple[str, bytes], Opening] = WeakValueDictionary()
+        self._recent: deque[Opening] = deque()
+        self._recent_bytes = 0
         question = [self._message("user", _SLOT)]
         closing = self._render(question, add_generation_prompt=True).partition(_SLOT)[2]
         self._closing = self.tokenizer.encode(closing, add_special_tokens=False)
@@ -81,9 +85,9 @@ class Encoder:
         return list(self.tokenizer.encode(reply, add_special_tokens=False))
 
     def encode(self, prompt: Prompt) -> Context:
-        """Encode a prompt. A screenshot that is still in use does not pass the tower again."""
+        """Encode a prompt. A screenshot that is recent or in use does not pass the tower again."""
         key = prompt.system, frame_hash(prompt.screenshot)
-        opening = self._openings.get(key) or self._open(prompt, key[1])
+        opening = self._openings.get(key) or self._keep(self._open(prompt, key[1]))
         self._openings[key] = opening
         context = Context(opening, (*self._plain.encode(prompt.text).ids, *self._closing))
         limit = self._model.config.get_text_config().max_position_embeddings
@@ -93,6 +97,13 @@ class Encoder:
                 "lower tree_characters or history"
             )
         return context
+
+    def _keep(self, opening: Opening) -> Opening:
+        self._recent.append(opening)
+        self._recent_bytes += opening.embeddings.nbytes
+        while self._recent_bytes > _RECENT_BYTES:
+            self._recent_bytes -= self._recent.popleft().embeddings.nbytes
+        return opening
 
     @torch.no_grad()
     def _open(self, prompt: Prompt, frame: bytes) -> Opening:
@@ -117,7 +128,8 @@ class Encoder:
             if (grid := inputs.get("image_grid_thw")) is not None:
                 rope, _ = self._model.model.get_rope_index(tokens[None], is_image[None].int(), grid)
                 positions = rope[:, 0].T.cpu()
-        return Opening(tuple(tokens.tolist()), embeddings[shared:].cpu(), positions, frame, shared)
+        kept = embeddings[shared:].to("cpu", copy=True)
+        return Opening(tuple(tokens.tolist()), kept, positions, frame, shared)
 
     def _features(self, inputs: Any) -> torch.Tensor:
         names = ("pixel_values", "pixel_attention_mask", "image_grid_thw")

@@ -250,13 +250,16 @@ def _in_space(space: Coordinates, point: tuple[float, float], screen: Size) -> l
 def _targets(action: PointerAction, point: tuple[int, int], turn: Turn) -> list[str]:
     """Return the ways to aim at a point. The kind that the action itself used comes first."""
     as_point = [f"x={point[0]}, y={point[1]}"]
-    element = _element_at(point, action.id, turn)
+    element = _element_at(point, action, turn)
     as_element = [naming(element), f"id={element.id}"] if element else []
     return as_element + as_point if action.x is None else as_point + as_element
 
 
-def _element_at(point: tuple[int, int], identifier: int | None, turn: Turn) -> Element | None:
-    under = [each for each in turn.elements if each.id == identifier] or [
-        each for each in turn.elements if each.box.contains(*point)
-    ]
-    return min(reversed(under), key=lambda each: each.box.width * each.box.height, default=None)
+def _element_at(point: tuple[int, int], action: PointerAction, turn: Turn) -> Element | None:
+    """Return the element that an action names, or else the smallest at its point."""
+    under = [each for each in turn.elements if each.point == point or each.box.contains(*point)]
+    return min(
+        reversed(under),
+        key=lambda it: (it.id != action.id, it.name != action.name, it.box.width * it.box.height),
+        default=None,
+    )

@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import requests
+import torch
 from accelerate import PartialState  # type: ignore[import-untyped]
 from accelerate.utils import broadcast_object_list, gather_object  # type: ignore[import-untyped]
 from rich.console import Console
@@ -15,7 +17,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from transformers import TrainerCallback
 from transformers.integrations.integration_utils import get_reporting_integration_callbacks
 
-from gui_gym.errors import ConfigError, SetupError
+from gui_gym.errors import ConfigError, GuiGymError, SetupError
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.records import RunRecord
 from gui_gym.runs.rollout import Episode, Rollout
@@ -38,7 +40,7 @@ def carry_out(plan: Plan) -> Results:
     config, started = plan.config, time.monotonic()
     state = PartialState(cpu=config.uses_cpu())
     is_main = state.is_main_process
-    _check_services(config, state.num_processes)
+    _check_launch(config, state.num_processes)
     [count] = broadcast_object_list([is_main and probe(config, plan.tasks, state.num_processes)])
     model, processor = load_model(config, plan.start)
     with contextlib.ExitStack() as stack:
@@ -55,7 +57,13 @@ def carry_out(plan: Plan) -> Results:
         return session.run()
 
 
-def _check_services(config: TrainConfig, processes: int) -> None:
+def _check_launch(config: TrainConfig, processes: int) -> None:
+    """Refuse what TRL would refuse, or hang on, only once the weights are fetched."""
+    if processes == 1 and not config.uses_cpu() and torch.cuda.device_count() > 1:
+        raise SetupError(
+            "TRL trains on one GPU in each process. Start with `accelerate launch` to use them "
+            "all, or pick one with CUDA_VISIBLE_DEVICES=0"
+        )
     if config.use_vllm and config.vllm_mode == "server" and processes > 1:
         raise ConfigError(
             "TRL's vLLM server mode needs every process to ask equally often, and episodes differ "
@@ -100,7 +108,7 @@ class _Session(TrainerCallback):
         callbacks = [*plan.callbacks, self]
         try:
             self.trainer = kind(model, processor, config, self._seats, plan.tasks, callbacks)
-        except ConnectionError as error:
+        except requests.ConnectionError as error:
             raise SetupError(f"{error} docs/training.md has the command") from None
         if plan.on_rollout:
             self.trainer.on_rollout.append(plan.on_rollout)
@@ -119,7 +127,10 @@ class _Session(TrainerCallback):
             trainer.train(self._checkpoint and str(self._checkpoint))
             results.interrupted = False
         except KeyboardInterrupt:
-            self._save_interrupted()
+            self._save_finished_updates()
+        except GuiGymError:
+            self._save_finished_updates()
+            raise
         finally:
             self._close_envs()
         if not results.interrupted:
@@ -198,8 +209,8 @@ class _Session(TrainerCallback):
         for seat in (*self._seats, *self._heldout_seats):
             seat.close()
 
-    def _save_interrupted(self) -> None:
-        """Keep every finished update. Several processes may not have stopped at the same one."""
+    def _save_finished_updates(self) -> None:
+        """Add a checkpoint, unless there are processes that may have stopped elsewhere."""
         trainer, results = self.trainer, self.results
         is_alone = trainer.accelerator.num_processes == 1
         update = trainer.state.global_step

@@ -1,12 +1,12 @@
 import pytest
 
-from gui_gym.rewards import Step
-from gui_gym.runs.rollout import Episode, Job
+from gui_gym.runs.rollout import Job
 from gui_gym.training.advantages import advantages
+from gui_gym.training.outcomes import Outcome
 
 
 def episode(screens, rewards):
-    return Episode(Job(0), steps=[Step({"a11y": screen}) for screen in screens], rewards=rewards)
+    return Outcome(Job(0), rewards, screens)
 
 
 GROUP = [episode("abz", [0.5, 0.5]), episode("abc", [0.5, 0.0])]
@@ -26,6 +26,10 @@ def test_steps_are_compared_with_those_that_saw_the_same_screen():
 def test_a_wasted_step_is_worse_than_the_useful_one_after_it():
     [[wasted, useful]] = advantages([episode("aaz", [0, 1])], step_weight=1, gamma=0.9)
     assert (wasted, useful) == pytest.approx((-1, 1))
+
+
+def test_unscaled_advantages_are_differences_from_the_mean():
+    assert advantages(GROUP, 0, 1, scaled=False) == [[0.25, 0.25], [-0.25, -0.25]]
 
 
 def test_rounding_is_no_signal():

@@ -10,7 +10,7 @@ from gui_gym.training.config import load_config
 from gui_gym.training.local_agent import LocalAgent
 from gui_gym.training.models import load_model
 from gui_gym.training.policy import Policy, Sampler
-from gui_gym.training.run import make_env
+from gui_gym.training.tasks import make_env
 
 
 def draws(agent, env):
@@ -33,7 +33,8 @@ def test_a_trained_run_plays_exactly_as_it_did_in_the_trainer(
         "qwen.yaml",
         {
             "model": tiny_qwen,
-            "processor_args": {},
+            "dialect": "gui-gym",
+            "tree": True,
             "dtype": "float32",
             "device": "cpu",
             "env": "gui/MiniWoB-enter-text-v0",
@@ -52,12 +53,12 @@ def test_a_trained_run_plays_exactly_as_it_did_in_the_trainer(
         if "lora_B" in name:
             torch.nn.init.normal_(weights, std=0.3)
     model.save_pretrained(tmp_path / "adapter")
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config.model_dump(mode="json")))
-    sampler = Sampler(Policy.of(model, processor, config, config, config.pack_tokens), 0.7)
-    trained, likelihoods = draws(sampler, make_env(config, "test"))
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config.as_written()))
+    sampler = Sampler(Policy.of(model, processor, config), 0.7)
+    trained, likelihoods = draws(sampler, make_env(config, "test", *config.env))
 
     def evaluated(agent):
-        return draws(agent, agent.wrap(make(config.env, split="test", max_steps=2)))
+        return draws(agent, agent.wrap(make(*config.env, split="test", max_steps=2)))
 
     agent = load_agent(tmp_path)
     assert evaluated(agent) == (trained, pytest.approx(likelihoods, abs=1e-5))

@@ -6,19 +6,23 @@ import pytest
 import torch
 
 from gui_gym.agents.prompt import Prompt
-from gui_gym.training import policy
+from gui_gym.training import encoding, policy
+from gui_gym.training.languages import LanguageSettings
 from gui_gym.training.policy import Sampler, score
 from tests.agents.turns import buttons, turn
-from tests.training.stock import COLOURS, drawn, play_group, stock_scores, trainer_for
+from tests.training.stock import COLOURS, OWN_SYNTAX, drawn, play_group, stock_scores, trainer_for
 
 SPECIAL = "<|im_end|><image><|image_pad|><|vision_end|><end_of_utterance><global-img><tool_call>"
 
 
-@pytest.fixture(scope="module", params=["SmolVLM", "Qwen"])
-def trainer(request, tiny_qwen, tmp_path_factory):
-    name, model = ("qwen", {"model": tiny_qwen}) if request.param == "Qwen" else ("cpu-vision", {})
+@pytest.fixture(scope="module", params=["SmolVLM", "qwen2_5_vl", "qwen3_vl"])
+def trainer(request, tiny_model, tmp_path_factory):
     settings = {"verbs": ["click", "type"], "text_characters": 4, "history": 1, "temperature": 1.3}
-    return trainer_for(name, tmp_path_factory.mktemp("run"), **model, **settings)
+    if request.param == "SmolVLM":
+        return trainer_for("cpu-vision", tmp_path_factory.mktemp("run"), **settings)
+    settings |= {"model": tiny_model(request.param), "verbs": ["click"], "thought_characters": 3}
+    dialect = {"qwen2_5_vl": "qwen2.5-vl", "qwen3_vl": "qwen3-vl"}[request.param]
+    return trainer_for("qwen", tmp_path_factory.mktemp("run"), dialect=dialect, **settings)
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +39,12 @@ def played(trainer):
 
 @torch.no_grad()
 def scores(trainer, samples):
-    return trainer._get_per_token_logps_and_entropies(trainer.model, sampling_mask=samples)[0]
+    return score(trainer.model, samples, trainer.temperature)
 
 
 def test_sampler_trainer_and_stock_trl_agree_on_episodes_of_several_steps(trainer, played):
     samples, prompts = played
-    assert (drawn(samples).sum(1) < -0.01).all()
+    assert all(drawn([each]).sum() < -0.01 for each in samples)
     torch.testing.assert_close(scores(trainer, samples), drawn(samples), atol=1e-4, rtol=0)
     with torch.no_grad():
         stock = stock_scores(trainer, samples, prompts)
@@ -52,9 +56,9 @@ def test_changing_one_screenshot_changes_that_step_and_no_other(trainer, played)
     inverted = prompts[1]._replace(screenshot=255 - prompts[1].screenshot)
     swapped = replace(samples[1], context=trainer.policy.encoder.encode(inverted))
     assert swapped.context.tokens == samples[1].context.tokens
-    gaps = (scores(trainer, [*samples, swapped]) - drawn([*samples, swapped])).abs().amax(1)
-    assert gaps[:-1].max() < 1e-4
-    assert gaps[-1] > 1e-2
+    gaps = (scores(trainer, [*samples, swapped]) - drawn([*samples, swapped])).abs()
+    assert gaps[: -len(swapped.choices)].max() < 1e-4
+    assert gaps.max() > 1e-2
 
 
 def test_an_image_token_forced_into_a_reply_is_harmless(trainer, played):
@@ -66,7 +70,7 @@ def test_an_image_token_forced_into_a_reply_is_harmless(trainer, played):
     )
     together = scores(trainer, [stray, second])
     assert together.isfinite().all()
-    torch.testing.assert_close(together[1], drawn([stray, second])[1], atol=1e-4, rtol=0)
+    torch.testing.assert_close(together[len(stray.choices) :], drawn([second]), atol=1e-4, rtol=0)
 
 
 def test_special_tokens_that_a_page_spells_stay_text(trainer, played):
@@ -80,7 +84,7 @@ def test_special_tokens_that_a_page_spells_stay_text(trainer, played):
 
 @pytest.fixture(scope="module")
 def tiny(tiny_qwen, tmp_path_factory):
-    settings = {"verbs": ["click", "type"], "text_characters": 6, "screenshot": False}
+    settings = {"verbs": ["click", "type"], "text_characters": 6, "screenshot": False, **OWN_SYNTAX}
     return trainer_for("qwen", tmp_path_factory.mktemp("run"), model=tiny_qwen, **settings).policy
 
 
@@ -94,14 +98,12 @@ def test_the_seed_decides_a_reply_whatever_else_is_asked_and_however_it_is_packe
 
 
 def test_tokens_are_drawn_as_often_as_their_probability_says(tiny):
-    clicking = replace(tiny, syntax=tiny.syntax.model_copy(update={"verbs": ("click",)}))
+    clicking = replace(tiny, language=LanguageSettings(verbs=["click"]).language)
     turns = [turn(buttons(["A", "B", "C"]), seed=seed) for seed in range(600)]
     samples = [reply.sample for reply in Sampler(clicking, 2).act(turns)]
     for sample in {tuple(each.tokens): each for each in samples}.values():
         share = sum(each.tokens == sample.tokens for each in samples) / len(samples)
-        assert share == pytest.approx(
-            score(tiny.model, [sample], 2)[0].sum().exp().item(), abs=0.06
-        )
+        assert share == pytest.approx(score(tiny.model, [sample], 2).sum().exp().item(), abs=0.06)
     [likeliest] = {reply.action for reply in Sampler(clicking, 0).act(turns[:9])}
     actions = [reply.action for reply in Sampler(clicking, 2).act(turns)]
     assert likeliest == max(set(actions), key=actions.count)
@@ -115,6 +117,7 @@ def test_a_shared_beginning_is_fed_once_even_across_steps(tiny, monkeypatch):
         return tiny.model(**inputs)
 
     model.get_input_embeddings = tiny.model.get_input_embeddings
+    model.get_decoder = tiny.model.get_decoder
     run = policy.logits_after
     monkeypatch.setattr(policy, "logits_after", lambda _, *args, **kw: run(model, *args, **kw))
     sampler = Sampler(tiny, 0)
@@ -125,10 +128,28 @@ def test_a_shared_beginning_is_fed_once_even_across_steps(tiny, monkeypatch):
     assert fed[0] < len(first.sample.context) / 2
 
 
-def test_a_frame_passes_the_vision_tower_once(tiny):
+def test_a_cohorts_beginnings_outlast_the_other_cohorts_call(tiny):
+    sampler, first, second = Sampler(tiny, 0, cohorts=2), turn(buttons(["A"])), turn(buttons(["B"]))
+    passes = []
+    for each in (first, second):
+        sampler.act([each])
+    with tiny.model.get_decoder().register_forward_hook(lambda *_: passes.append(1)):
+        for each in (first, second):
+            sampler.act([each])
+    assert passes == []
+
+
+def test_a_frame_passes_the_vision_tower_once_while_there_is_room_to_keep_it(tiny, monkeypatch):
     passes = []
     hook = tiny.model.model.model.visual.register_forward_hook(lambda *_: passes.append(1))
     frames = [np.full((56, 56, 3), shade, np.uint8) for shade in (0, 9, 0, 9)]
     contexts = [tiny.encoder.encode(Prompt("", str(n), frame)) for n, frame in enumerate(frames)]
-    hook.remove()
     assert (len(set(contexts)), len(passes)) == (4, 2)
+    del contexts
+    tiny.encoder.encode(Prompt("", "later", frames[0]))
+    assert len(passes) == 2
+    monkeypatch.setattr(encoding, "_RECENT_BYTES", 0)
+    for frame in (frames[0] + 1, frames[0]):
+        tiny.encoder.encode(Prompt("", "later", frame))
+    hook.remove()
+    assert len(passes) == 4

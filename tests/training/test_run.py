@@ -1,21 +1,34 @@
+import contextlib
 import json
+import os
 import subprocess
 import sys
+import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import transformers
+import yaml
+from accelerate import PartialState
 from PIL import Image
 from safetensors.torch import load_file
+from transformers import TrainerCallback
 from typer.testing import CliRunner
 
 from gui_gym import ConfigError, SetupError
 from gui_gym.cli import app
+from gui_gym.runs.folder import RunFolder
+from gui_gym.training import session, train
 from gui_gym.training.config import load_config
 from gui_gym.training.models import load_model
-from gui_gym.training.run import make_env, train
+from gui_gym.training.tasks import make_env
+from tests.controllers.vm.machine import Machine
+from tests.controllers.vm.server import StockServer
+from tests.switchboard import switch_task
+from tests.training.stock import action_length
 
 SCRIPT = Path(__file__).parents[2] / "training" / "train_grpo.py"
 BRIEF = {
@@ -31,7 +44,10 @@ BRIEF = {
 
 def run_script(*words, folder, python_options=()):
     command = [sys.executable, *python_options, SCRIPT, *words]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=1800)
+    variables = os.environ | {"PYTHONPATH": str(SCRIPT.parents[1])}
+    return subprocess.run(
+        command, cwd=folder, env=variables, capture_output=True, text=True, timeout=1800
+    )
 
 
 def learned_weights(folder):
@@ -39,15 +55,24 @@ def learned_weights(folder):
     return torch.cat([each.flatten() for name, each in weights.items() if "lora_B" in name])
 
 
-def test_the_qwen_config_trains_and_a_second_run_repeats_it_in_a_folder_of_its_own(
-    tiny_qwen, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    settings = BRIEF | {"model": tiny_qwen, "device": "cpu", "updates": 2, "entropy_coef": 0.1}
+def test_the_script_makes_an_update_on_notepad_and_libreoffice_in_one_run(tiny_qwen, tmp_path):
+    ids = ["WAA-notepad", "LibreOffice-calc", "LibreOffice-writer", "LibreOffice-impress"]
+    settings = BRIEF | {
+        "model": tiny_qwen,
+        "device": "cpu",
+        "env": ",".join(ids),
+        "groups_per_update": 4,
+        "num_generations": 2,
+        "num_envs": 1,
+        "max_episode_steps": 1,
+        "coordinates.max_pixels": 50_000,
+        "reward": "tests.training.stock:action_length",
+        "sample_episodes": 8,
+    }
     options = [f"--{key}={value}" for key, value in settings.items()]
-    first = CliRunner().invoke(app, ["train", "--config", "qwen.yaml", *options])
-    assert first.exit_code == 0, first.exception
-    assert first.stdout.splitlines()[-3:] == [
+    finished = run_script("--config", "qwen.yaml", *options, folder=tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    assert finished.stdout.splitlines()[-3:] == [
         "Held-out success before training: 0% of 1 episodes",
         "Held-out success after training: 0% of 1 episodes",
         "Learning curve: outputs/qwen-1/learning_curve.png",
@@ -57,14 +82,67 @@ def test_the_qwen_config_trains_and_a_second_run_repeats_it_in_a_folder_of_its_o
     expected = {"success_before": 0, "success_after": 0, "heldout_episodes": 1}
     assert expected.items() <= summary.items()
     assert Image.open(folder / "learning_curve.png").width > 500
-    assert len((folder / "metrics.jsonl").read_text().splitlines()) == 2
-    weights = learned_weights(folder / "adapter")
-    assert weights.any()
-    assert torch.equal(weights, learned_weights(folder / "checkpoint-2"))
+    assert learned_weights(folder / "adapter").any()
+    played = list(RunFolder(folder / "samples").episodes())
+    assert Counter(each.job.env for each in played) == {f"gui/{name}-v0": 2 for name in ids}
+    assert [(each.actions, each.unscored) for each in played] == [(1, "")] * 8
 
-    again = train(load_config(folder / "config.yaml"), "qwen")
-    assert again.output_dir == Path("outputs/qwen-2")
-    assert torch.equal(weights, learned_weights(again.adapter))
+
+def test_eight_rollouts_take_turns_on_two_machines(tiny_qwen, serve, tmp_path):
+    with (
+        tempfile.TemporaryDirectory() as home,
+        contextlib.closing(Machine(home)) as other,
+        contextlib.closing(StockServer(other)) as second,
+    ):
+        servers = serve(), second
+        listed = {"vms": [{"url": each.url} for each in servers]}
+        (machines := tmp_path / "machines.yaml").write_text(yaml.safe_dump(listed))
+        groups, asked = [], []
+
+        def count(*_):
+            asked.append([each.asked.count("/screenshot") for each in servers])
+
+        class Counting(TrainerCallback):
+            on_step_begin = on_step_end = staticmethod(lambda *_, **__: count())
+
+        results = train(
+            "waa.yaml",
+            **BRIEF | {"num_generations": 8, "num_envs": 16, "max_episode_steps": 1},
+            model=tiny_qwen,
+            device="cpu",
+            coordinates={"max_pixels": 50_000},
+            env_args={"machines": machines, "quiet": 0},
+            task_names="write-note",
+            heldout_split="train",
+            reward=action_length,
+            output_dir=tmp_path / "run",
+            on_rollout=lambda _, episodes: groups.append(episodes),
+            callbacks=[Counting()],
+        )
+    [group] = groups
+    assert [(each.faults, each.unscored) for each in group] == [(0, "")] * 8
+    assert len({each.steps[0].observation["instruction"] for each in group}) == 1
+    assert all("a stand-in" in each.backend for each in group)
+    assert all(after - before >= 4 * 2 for before, after in zip(*asked, strict=True))
+    assert learned_weights(results.adapter).any()
+
+
+def test_a_dry_run_needs_no_gpu_and_no_weights_and_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    words = ["train", "--config", "qwen-16gb.yaml", "--model", "no/such-model", "--dry_run"]
+    finished = CliRunner().invoke(app, [*words, "--env", "MiniWoB-click-test,MiniWoB-focus-text"])
+    assert finished.exit_code == 0, finished.exception
+    assert finished.stderr.count("action and scoring work") == 2
+    assert "Update 1/1" in finished.stderr
+    assert "no NVIDIA GPU" in finished.stderr
+    assert finished.stdout.startswith("The dry run passed")
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_dry_run_stops_at_an_env_that_fails_a_probe():
+    with pytest.raises(SetupError, match=r"Task-v0, screenshot: .*flat colour.*gui-gym setup"):
+        train("cpu.yaml", env="Task", env_args={"task": switch_task()}, dry_run=True)
 
 
 @pytest.mark.parametrize("name", ["cpu.yaml", "cpu-vision.yaml"])
@@ -84,7 +162,7 @@ def test_the_screen_can_be_resized_and_marked():
     screenshots = []
     for marks in (False, True):
         config = load_config("cpu-vision", {"resize": [320, 420], "set_of_marks": marks})
-        with make_env(config, "test") as env:
+        with make_env(config, "test", *config.env) as env:
             screenshots.append(env.reset(seed=0)[0]["screenshot"])
     assert [each.shape for each in screenshots] == [(420, 320, 3)] * 2
     assert not np.array_equal(*screenshots)
@@ -101,6 +179,15 @@ def test_without_a_gpu_the_qwen_config_names_the_cpu_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(SetupError, match=r"needs an NVIDIA GPU.*cpu\.yaml"):
         train(load_config("qwen.yaml"))
+
+
+def test_several_gpus_in_one_process_are_refused_before_the_weights_are_fetched(monkeypatch):
+    config = load_config("cpu.yaml", {"model": "no/such-model"})
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(session, "PartialState", lambda cpu: PartialState(cpu=True))
+    with pytest.raises(SetupError, match=r"accelerate launch.*CUDA_VISIBLE_DEVICES"):
+        train(config, device="auto")
 
 
 def test_a_missing_extra_is_named(monkeypatch):
@@ -133,6 +220,11 @@ def test_a_model_that_would_be_trained_wrongly_is_refused(
     architecture.save_pretrained(tmp_path)
     with pytest.raises(ConfigError, match=message):
         load_model(load_config("cpu.yaml", {"model": str(tmp_path), "screenshot": screenshot}))
+
+
+def test_another_familys_dialect_is_refused(tiny_qwen):
+    with pytest.raises(ConfigError, match=r"does not speak qwen3-vl; set dialect to qwen2\.5-vl"):
+        load_model(load_config("qwen-16gb", {"model": tiny_qwen, "device": "cpu"}))
 
 
 def test_a_folder_without_a_model_is_explained(tmp_path):

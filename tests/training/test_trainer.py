@@ -1,15 +1,23 @@
+from collections import Counter
 from itertools import chain
 
+import bitsandbytes
 import gymnasium as gym
 import pytest
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 from gui_gym import BackendError
 from gui_gym.training.advantages import advantages
+from gui_gym.training.outcomes import Outcome
+from gui_gym.training.policy import score
+from gui_gym.training.rows import DR_GRPO_LENGTH
 from tests.pages import kill_browser
 from tests.training.stock import (
     COLOURS,
+    OWN_SYNTAX,
     drawn,
+    learn,
     play_group,
     stock_scores,
     take_gradient,
@@ -26,15 +34,21 @@ def colours(make):
 
 @pytest.fixture
 def qwen(tiny_qwen, tmp_path):
-    settings = {"model": tiny_qwen, "updates": 1, "groups_per_update": 1, "temperature": 3}
+    settings = {
+        "model": tiny_qwen,
+        "updates": 1,
+        "groups_per_update": 1,
+        "temperature": 3,
+        **OWN_SYNTAX,
+    }
     return lambda envs, **more: trainer_for(
         "qwen", tmp_path, envs, num_generations=len(envs), **settings | more
     )
 
 
 def train_and_keep_episodes(trainer):
-    episodes, learn = [], trainer.learn
-    trainer.learn = lambda model, played: episodes.extend(played) or learn(model, played)
+    episodes = []
+    trainer.on_rollout.append(lambda _, played: episodes.extend(played))
     trainer.train()
     return episodes
 
@@ -45,9 +59,8 @@ def test_a_group_of_uneven_episodes_scores_each_step_against_its_own_prompt(colo
 
     def check(model, batch):
         samples = batch["sampling_mask"]
-        scores, _, _ = trainer._get_per_token_logps_and_entropies(model, sampling_mask=samples)
-        torch.testing.assert_close(scores.detach(), drawn(samples), atol=1e-4, rtol=0)
-        assert torch.equal(batch["completion_mask"].bool(), drawn(samples) != 0)
+        scores = score(model, samples, trainer.temperature).detach()
+        torch.testing.assert_close(scores, drawn(samples), atol=1e-4, rtol=0)
         checked.extend(samples)
         return compute_loss(model, batch)
 
@@ -59,33 +72,71 @@ def test_a_group_of_uneven_episodes_scores_each_step_against_its_own_prompt(colo
 
 
 @pytest.mark.parametrize(
-    ("pack_tokens", "entropy_coef", "balance"), [(1, 0, False), (8192, 0, False), (400, 0.3, True)]
+    "settings",
+    [
+        {"loss_type": "dapo", "pack_tokens": 1},
+        {"loss_type": "dapo", "pack_tokens": 400, "entropy_coef": 0.3, "balance_prompts": True},
+        {"loss_type": "grpo", "pack_tokens": 400, "beta": 5},
+        {"loss_type": "dr_grpo", "scale_rewards": False, "beta": 5},
+    ],
+    ids=lambda settings: "-".join(map(str, settings.values())),
 )
-def test_the_gradient_is_that_of_every_step_through_stock_trl(
-    colours, qwen, pack_tokens, entropy_coef, balance
+@pytest.mark.parametrize("architecture", ["qwen2_5_vl", "qwen3_vl"])
+def test_the_gradient_is_that_of_stock_trl_with_each_episode_as_a_completion(
+    colours, qwen, tiny_model, architecture, settings, monkeypatch
 ):
     envs = [colours(steps) for steps in (1, 2, 3, 3, 3, 3)]
-    trainer = qwen(
-        envs, pack_tokens=pack_tokens, entropy_coef=entropy_coef, balance_prompts=balance
-    )
-    episodes, samples, prompts = play_group(trainer, envs)
-    trainer.learn(trainer.model, episodes)
-    packed = take_gradient(trainer.model)
+    trainer = qwen(envs, model=tiny_model(architecture), **settings)
+    config, (episodes, samples, prompts) = trainer.config, play_group(trainer, envs)
+    packed = learn(trainer, episodes)
 
-    by_step = advantages(episodes, trainer.config.step_weight, trainer.config.gamma)
-    weights = torch.zeros_like(drawn(samples))
-    useful = {row: value for row, value in enumerate(chain(*by_step)) if value}
-    for row, advantage in useful.items():
-        visits = sum(samples[other].context == samples[row].context for other in useful)
-        for choice in samples[row].choices:
-            bonus = -choice.log_probability - choice.entropy
-            weights[row, choice.place] = (advantage + entropy_coef * bonus) / (
-                visits if balance else 1
-            )
-    choices = sum(len(sample.choices) for sample in samples)
-    (-(weights * stock_scores(trainer, samples, prompts)).sum() / choices).backward()
-    assert packed.abs().max() > 1e-3
-    torch.testing.assert_close(packed, take_gradient(trainer.model), atol=1e-6, rtol=1e-4)
+    outcomes = list(map(Outcome.of, episodes))
+    by_step = advantages(outcomes, config.step_weight, config.gamma, scaled=config.scale_rewards)
+    steps = list(zip(samples, chain(*by_step), strict=True))
+    visits = Counter(sample.context for sample, advantage in steps if advantage)
+    by_choice = [
+        (advantage + config.entropy_coef * (-choice.log_probability - choice.entropy))
+        / (visits[sample.context] if config.balance_prompts else 1)
+        if advantage
+        else 0.0
+        for sample, advantage in steps
+        for choice in sample.choices
+    ]
+
+    def by_episode(values):
+        return pad_sequence(values.split([each.choices for each in outcomes]), batch_first=True)
+
+    with torch.no_grad(), trainer.model.disable_adapter():
+        reference = by_episode(stock_scores(trainer, samples, prompts))
+    scores = by_episode(stock_scores(trainer, samples, prompts))
+    mask = by_episode(torch.ones(len(by_choice)))
+    trainer.loss_type, trainer.max_completion_length = config.loss_type, DR_GRPO_LENGTH
+    monkeypatch.setattr(
+        trainer, "_get_per_token_logps_and_entropies", lambda *_, **__: (scores, mask, None)
+    )
+    batch = {
+        **dict.fromkeys(("prompt_ids", "prompt_mask"), mask[:, :0]),
+        **dict.fromkeys(("completion_ids", "completion_mask"), mask),
+        "advantages": by_episode(torch.tensor(by_choice)),
+        "ref_per_token_logps": reference,
+        "num_items_in_batch": mask.sum(),
+    }
+    trainer.compute_loss(trainer.model, batch).backward()
+    stock = take_gradient(trainer.model)
+    assert (packed - stock).norm() < 1e-4 * stock.norm()
+
+
+def test_four_bits_hold_the_language_layers_alone_and_still_learn(colours, qwen):
+    trainer = qwen([colours(3) for _ in range(4)], load_in_4bit=True, dtype="bfloat16")
+    model = trainer.model
+    quantised = {each for each in model.modules() if isinstance(each, bitsandbytes.nn.Linear4bit)}
+    assert len(quantised) == 2 * 7
+    assert quantised <= set(model.get_decoder().modules())
+    before = [each.clone() for each in model.parameters() if each.requires_grad]
+    train_and_keep_episodes(trainer)
+    after = [each for each in model.parameters() if each.requires_grad]
+    assert all(each.isfinite().all() and each.dtype == torch.float32 for each in after)
+    assert not any(map(torch.equal, before, after))
 
 
 class LosesItsBrowser(gym.Wrapper):
@@ -130,10 +181,9 @@ def test_an_unscored_episode_stays_out_of_its_group_and_is_counted(group_of_eigh
     envs = group_of_eight(for_good=True)
     trainer = qwen(envs)
     episodes, _, _ = play_group(trainer, envs)
-    trainer.learn(trainer.model, episodes)
-    with_it = take_gradient(trainer.model)
-    trainer.learn(trainer.model, [episode for episode in episodes if not episode.unscored])
-    torch.testing.assert_close(with_it, take_gradient(trainer.model))
+    with_it = learn(trainer, episodes)
+    without_it = learn(trainer, [episode for episode in episodes if not episode.unscored])
+    torch.testing.assert_close(with_it, without_it)
     assert with_it.any()
     metrics = trainer._metrics["train"]
     assert metrics["unscored"] == [1, 0]
