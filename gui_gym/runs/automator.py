@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import re
 import selectors
@@ -224,7 +225,8 @@ class _Secrets:
         text = str(value)
         for secret in sorted((x for x in self._values if x in text), key=len, reverse=True):
             text = text.replace(secret, "[secret]")
-        return value if text == str(value) else text
+        is_json = not isinstance(value, float) or math.isfinite(value)
+        return value if is_json and text == str(value) else text
 
 
 def _values_in(data: Any) -> Iterator[str]:

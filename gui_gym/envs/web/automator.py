@@ -40,6 +40,12 @@ class AutomatorTask(Spec):
             raise ConfigError("expected_output is missing")
         return task
 
+    @field_validator("expected_output")
+    @classmethod
+    def _require_json(cls, expected: Any) -> Any:
+        """Python reads `NaN`, which no output could equal."""
+        return parse_output(json.dumps(expected))
+
     @field_validator("input")
     @classmethod
     def _require_words(cls, text: str) -> str:

@@ -104,6 +104,7 @@ def test_an_id_that_comes_again_is_numbered(spec):
     ("task", "words"),
     [
         ({"id": "a", "input": "Look."}, r"\[0\]: expected_output is missing"),
+        ({"id": "a", "input": "Look.", "expected_output": [float("nan")]}, "JSON has no NaN"),
         ({"id": "a", "input": " ", "expected_output": 1}, r"\[0\].input: this is empty"),
         ({"id": "a", "input": "Look.", "expected_ouput": 1}, "did you mean 'expected_output'"),
         ({"id": "a", "input": "Look.", "expected_output": 1, "auth": "maybe"}, r"\[0\].auth"),
