@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from gui_gym.controllers.machines import Device
 from tests.controllers.android.adbd import AdbServer
 from tests.controllers.android.device import Phone
 
@@ -18,6 +19,8 @@ def adb():
 def plug_in(adb, monkeypatch, tmp_path):
     """Make a test device and connect it. It must be sent nothing that it does not know."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ("machines", *Device.model_fields):
+        monkeypatch.delenv(f"GUI_GYM_{name.upper()}", raising=False)
     phones = []
 
     def plug_in(**how):
