@@ -34,7 +34,7 @@ class Link(NamedTuple):
     label: str
     path: str
     icon: str
-    count: int = 0
+    badge: int = 0
     search: str = ""
     """The label of the search box, if this place can be searched."""
 

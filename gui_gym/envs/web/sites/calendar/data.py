@@ -16,6 +16,7 @@ _SLOTS = (9 * 60, 10 * 60 + 30, 12 * 60, 13 * 60 + 30, 15 * 60, 16 * 60 + 30)
 """Starts, in minutes, at which events of up to 90 minutes do not overlap."""
 
 CALENDARS = tuple(_TITLES)
+USUAL_LENGTHS = (30, 60, 60, 90)
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Event:
     @property
     def text(self) -> str:
         """What a search looks in."""
-        return " ".join([self.title, self.place, self.organiser, *self.guests])
+        return " ".join([self.title, self.place, self.organiser, *sorted(self.guests)])
 
     @property
     def span(self) -> range:
@@ -67,7 +68,7 @@ def draw_weeks(world: World, people: Sequence[Person]) -> Iterator[Event]:
         is_workday = day.weekday() < 5
         for start in draw.sample(_SLOTS, draw.randint(2, 3) if is_workday else draw.randint(0, 1)):
             [calendar] = draw.choices(CALENDARS, (4, 1, 1)) if is_workday else ["Personal"]
-            event = draw_event(world, day, start, draw.choice((30, 60, 60, 90)), calendar)
+            event = draw_event(world, day, start, draw.choice(USUAL_LENGTHS), calendar)
             if calendar == "Work":
                 host, *guests = map(str, draw.sample(people, 3))
                 event = replace(event, place=draw.choice(_ROOMS), guests=frozenset(guests))

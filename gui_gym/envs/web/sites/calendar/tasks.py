@@ -7,7 +7,13 @@ from datetime import timedelta
 from gui_gym.actions import Done
 from gui_gym.envs.parts import Part, route
 from gui_gym.envs.task import Draw, Solution, Suite, Task, template
-from gui_gym.envs.web.sites.calendar.data import CALENDARS, Event, at_minute, draw_event
+from gui_gym.envs.web.sites.calendar.data import (
+    CALENDARS,
+    USUAL_LENGTHS,
+    Event,
+    at_minute,
+    draw_event,
+)
 from gui_gym.envs.web.sites.calendar.site import Calendar, monday_of
 from gui_gym.envs.web.sites.changes import Change, added, edited
 from gui_gym.envs.web.sites.jobs import entering, impossible, job, opening, question, suite_on
@@ -212,11 +218,14 @@ def decline_clash(draw: Draw) -> Task:
     """One of four invitations overlaps an event."""
     world = World(draw)
     site = Calendar(world)
-    own = [each for each in site.events.where(organiser="").values() if each.day > world.today]
-    busy, other = draw.choice(own), draw.choice(list(site.events.where(reply="Pending").values()))
-    start = busy.span.start + draw.choice((0, 15))
+    day = world.workday(1, 35)
+    busy = draw.choice([event for _, event in site.on(day)])
+    if busy.reply == "Pending":
+        return decline_clash.build(draw)
+    other = draw.choice(list(site.events.where(reply="Pending").values()))
+    # It starts and lasts like any other invitation, so that only the overlap tells.
     clash = replace(
-        draw_event(world, busy.day, start, draw.choice((30, 60))),
+        draw_event(world, day, busy.span.start, draw.choice(USUAL_LENGTHS)),
         place=other.place,
         guests=frozenset(map(str, draw.sample(site.people, 2))),
         organiser=str(world.person()),
@@ -246,13 +255,15 @@ def book_free_slot(draw: Draw) -> Task:
     day = monday_of(world.today) + timedelta(weeks=1, days=draw.randrange(5))
     for key in site.events.where(day=day):
         site.events.remove(key)
-    morning = draw_event(world, day, 9 * 60, draw.choice((30, 60, 90)))
-    before = draw_event(world, day, morning.span.stop + 30, draw.choice((60, 90, 120, 150)))
-    after = draw_event(world, day, before.span.stop + length + draw.choice((0, 30, 60)), 60)
-    for each in (morning, before, after):
+    events, free_from = [], 9 * 60
+    for gap in (0, 30, *draw.sample((0, 30), draw.randint(0, 1))):
+        events.append(draw_event(world, day, free_from + gap, draw.choice(USUAL_LENGTHS)))
+        free_from = events[-1].span.stop
+    after = draw_event(world, day, free_from + length + draw.choice((0, 30, 60)), 60)
+    for each in (*events, after):
         site.events.add(each)
     title = _new_event(world).title
-    event = Event(title, day, before.end, at_minute(before.span.stop + length))
+    event = Event(title, day, at_minute(free_from), at_minute(free_from + length))
     request = draw.choice(
         (
             'Book {length} for "{title}" on {day}, in the earliest free slot from 9 AM that fits.',
@@ -260,7 +271,7 @@ def book_free_slot(draw: Draw) -> Task:
             'event "{title}" of that length there.',
         )
     ).format(length=_LENGTHS[length], title=title, day=world.spell(day))
-    too_early = _shifted(event, morning.span.stop - event.span.start)
+    too_early = _shifted(event, events[0].span.stop - free_from)
     booking = _drafting(site, event, {"in the short gap": too_early})
     looking = route(tap("link", "Next week"), see(short_date(day), clock(after.start)))
     return job([site], request, [_booked(site, event)], [looking, *booking, _saving(site)])
