@@ -1,5 +1,6 @@
 """The actions that an agent may write on one screen, as a regular expression and as a draw."""
 
+import functools
 import re
 import string
 from collections.abc import Callable, Iterable, Sequence
@@ -69,12 +70,7 @@ class Syntax(BaseModel):
             return one_of(["", series(*parts)]) if self.optional_arguments else ""
 
         text = quoted_text(self.text_characters)
-        button = one_of(map(quote, get_args(Button)))
-        direction = one_of(map(quote, ("up", "down", "left", "right")))
-        key = one_of(map(quote, (*MODIFIERS, *KEYS)))
-        modifiers = [one_of(["", f"{modifier}+"]) for modifier in MODIFIERS]
-        chord = series('"', *modifiers, one_of(quote(each)[1:] for each in KEYS))
-        amount = one_of(map(str, range(1, 101)))
+        button, direction, key, chord, amount = _on_every_screen()
         return {
             "click": [target, option(", button=", button), option(", count=", one_of("123"))],
             "move": [target],
@@ -95,6 +91,19 @@ class Syntax(BaseModel):
             "done": [one_of(["", series("answer=", text)])],
             "fail": [one_of(["", series("reason=", text)])],
         }
+
+
+@functools.cache
+def _on_every_screen() -> tuple[Rule, ...]:
+    """Return the rules of a button, a direction, a key, a chord and an amount."""
+    modifiers = [one_of(["", f"{modifier}+"]) for modifier in MODIFIERS]
+    return (
+        one_of(map(quote, get_args(Button))),
+        one_of(map(quote, ("up", "down", "left", "right"))),
+        one_of(map(quote, (*MODIFIERS, *KEYS))),
+        series('"', *modifiers, one_of(quote(each)[1:] for each in KEYS)),
+        one_of(map(str, range(1, 101))),
+    )
 
 
 def naming(element: Element) -> str:
