@@ -114,8 +114,8 @@ class Built:
         path = " ".join(
             x[1] for x in re.findall(r"""querySelector(?:All)?\((['"])(.*?)\1\)""", locator)
         )
-        path = re.sub(r"(notes-list\"|\.note-list)", r"\1] li", path).replace(
-            ".note-list]", ".note-list"
+        path = path.replace('notes-list" ', 'notes-list"] li ').replace(
+            ".note-list ", ".note-list li "
         )
         read = re.search(r"\.(value|selectedIndex|checked|getAttribute\('(\w+)'\))|$", locator)
         tag = {"value": "textarea", "selectedIndex": "select", "checked": "input"}.get(

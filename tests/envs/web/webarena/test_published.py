@@ -141,7 +141,7 @@ def test_each_kind_of_check_has_a_pass_and_a_near_miss(
         for form in forms_of(task, finely=count(False, True)):
             first_with.setdefault(form, task)
     chosen = {task.name: task for task in first_with.values()}
-    assert len(chosen) >= count(20, 70)
+    assert len(chosen) == count(34, 66)
     env = make("gui/WebArena-v0", tasks=data / "webarena", observe="a11y", **sites.settings)
     results = {}
     with judged_by(literal_judge, monkeypatch):
