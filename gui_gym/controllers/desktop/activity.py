@@ -4,7 +4,10 @@ import contextlib
 import os
 import time
 
+from gui_gym.errors import BackendError
+
 _BUSY_STATES = b"RD"
+_STOPPED = ord("T")
 _LONGEST_NAP = 0.016
 
 
@@ -20,9 +23,9 @@ class _Thread:
             self.close()
             raise
 
-    def is_busy(self) -> bool:
+    def state(self) -> int:
         status = os.pread(self._files[0], 64, 0)
-        return status[status.rindex(b")") + 2] in _BUSY_STATES
+        return status[status.rindex(b")") + 2]
 
     def has_run(self) -> bool:
         """Whether it has been on a processor since this was last asked."""
@@ -74,9 +77,12 @@ class Activity:
 
     def _is_busy(self, thread: _Thread) -> bool:
         try:
-            return thread.is_busy()
+            state = thread.state()
         except ProcessLookupError:
             return False
+        if state == _STOPPED:  # Which no action can cause, so it is no hang of the agent's.
+            raise BackendError("one of the desktop's programs was stopped by a signal")
+        return state in _BUSY_STATES
 
     def _any_has_run(self) -> bool:
         ran = False

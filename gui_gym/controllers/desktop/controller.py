@@ -3,11 +3,11 @@
 import contextlib
 import functools
 import logging
-import subprocess
 
 from gui_gym.actions import Action
 from gui_gym.controllers.desktop.application import Application
 from gui_gym.controllers.desktop.desktop import Desktop
+from gui_gym.controllers.desktop.sandbox import Sandbox
 from gui_gym.controllers.desktop.spares import Spare
 from gui_gym.controllers.protocol import Screen
 from gui_gym.elements import Size
@@ -25,7 +25,7 @@ class DesktopController:
         self._size = size
         self._settings = settings
         self._desktop: Desktop | None = None
-        self._ending: list[subprocess.Popen[bytes]] = []
+        self._ending: list[Sandbox] = []
         self.backend = "libreoffice"
 
     def prepare(self, start: Application) -> None:
@@ -68,7 +68,7 @@ class DesktopController:
         self._retire(old)
         self._drop_spares(keep=0)
         while self._ending:
-            self._ending.pop().wait()
+            self._ending.pop().is_gone(wait=True)
 
     @property
     def desktop(self) -> Desktop:
@@ -82,10 +82,10 @@ class DesktopController:
             self._retire(spare.abandon())
 
     def _retire(self, desktop: Desktop | None) -> None:
-        self._ending = [process for process in self._ending if process.poll() is None]
+        self._ending = [sandbox for sandbox in self._ending if not sandbox.is_gone()]
         if desktop:
             desktop.close()
-            self._ending.append(desktop.sandbox.process)
+            self._ending.append(desktop.sandbox)
 
 
 @functools.cache

@@ -1,6 +1,9 @@
 """One episode's private folder, and the confined programs that run in it."""
 
+import contextlib
 import os
+import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -47,6 +50,7 @@ class Sandbox:
         self.folder = Path(tempfile.mkdtemp(prefix="gui-gym-", dir="/tmp"))
         self._warden, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._warden.settimeout(timeout)
+        self._programs: list[int] = []
         self._open.add(self)
         with theirs, (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(
@@ -89,7 +93,8 @@ class Sandbox:
             os.pwrite(rules.fileno(), system_call_filter(faces_agent=faces_agent), 0)
             message = b"\0".join(map(os.fsencode, words))
             socket.send_fds(self._warden, [message], [*descriptors, rules.fileno()])
-        return self._reply()
+        self._programs.append(self._reply())
+        return self._programs[-1]
 
     def exit_status(self, pid: int) -> int | None:
         """Return how a program ended, which is above 128 if by a signal, or `None` if it runs."""
@@ -114,8 +119,21 @@ class Sandbox:
             return ""
 
     def close(self) -> None:
-        """Have everything killed and removed. `process` ends when that is done."""
+        """Have everything killed and removed, without waiting for that."""
         self._warden.close()
+
+    def is_gone(self, *, wait: bool = False) -> bool:
+        """After `close`, say whether nothing is left. A warden that was killed is stood in for."""
+        self.process.send_signal(signal.SIGCONT)
+        status = self.process.wait() if wait else self.process.poll()
+        if status:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            shutil.rmtree(self.folder, ignore_errors=True)
+            for pid in self._programs:
+                for file in Path("/dev/shm").glob(f"*faketime_*_{pid}"):
+                    file.unlink(missing_ok=True)
+        return status is not None
 
     def _reply(self) -> int:
         if not (reply := self._warden.recv(32)):

@@ -93,10 +93,17 @@ def test_closing_the_application_or_the_document_is_the_agents_failure(launch, s
 
 
 def test_hanging_the_application_is_the_agents_failure(launch):
-    editor = launch(notepad(), timeout=5)
+    probe = "def probe(document):\n    while document.Sheets[0].getCellByPosition(0, 0).Value == 7: pass"
+    sheet = launch(calc(probe=probe), timeout=10)
+    assert "stopped responding" in sheet.try_to(Type(text="7\n"))
+    assert sheet.terminated
+
+
+def test_a_stopped_application_is_no_score(launch):
+    editor = launch(notepad())
     process_named(controller_of(editor), "mousepad").suspend()
-    assert "stopped responding" in editor.try_to("wait()")
-    assert editor.terminated
+    with pytest.raises(BackendError, match="stopped by a signal"):
+        editor.do("wait()")
 
 
 @pytest.mark.parametrize("victim", ["Xvfb", "openbox", "mousepad"])
