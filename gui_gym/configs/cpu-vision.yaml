@@ -11,7 +11,6 @@ pack_tokens: 1024
 
 env: gui/MiniWoB-enter-text-dynamic-v0
 max_episode_steps: 4
-cohorts: 1
 
 screenshot: true
 # A model this small copies its last action when it is shown one.

@@ -6,8 +6,6 @@ pack_tokens: 1024
 env: gui/MiniWoB-enter-text-dynamic-v0
 max_episode_steps: 4
 num_envs: 32
-# One batch: on a CPU, a second pass of the model costs more than waiting for the browser.
-cohorts: 1
 
 # A model this small copies its last action when it is shown one.
 history: 0

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,17 +26,17 @@ logger = logging.getLogger(__name__)
 
 
 class SharedSeat:
-    """One env at a time, of whichever id its job names. After `close` it can be used again."""
+    """One env at a time, of whichever id its job names. `make` is given the id and any options."""
 
-    def __init__(self, make: Callable[[str], gym.Env[Any, Any]]) -> None:
+    def __init__(self, make: Callable[..., gym.Env[Any, Any]]) -> None:
         self._make = make
-        self._envs: dict[str, gym.Env[Any, Any]] = {}
+        self._envs: dict[Hashable, gym.Env[Any, Any]] = {}
 
-    def __call__(self, job: Job) -> gym.Env[Any, Any]:
-        if job.env not in self._envs:
+    def __call__(self, job: Job, **options: Hashable) -> gym.Env[Any, Any]:
+        if (key := (job.env, *options.items())) not in self._envs:
             self.close()
-            self._envs[job.env] = self._make(job.env)
-        return self._envs[job.env]
+            self._envs[key] = self._make(job.env, **options)
+        return self._envs[key]
 
     def close(self) -> None:
         """Close the env that it holds."""

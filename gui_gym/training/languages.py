@@ -1,5 +1,6 @@
 """The words of a policy: what it is asked, what it may write, and which action that is."""
 
+import functools
 import json
 import re
 from collections.abc import Iterator
@@ -134,6 +135,7 @@ class QwenLanguage(Language):
         tool = "mobile_use" if self._dialect.touch else "computer_use"
         self._opening = f'{CALL_TAGS[0]}\n{{"name": "{tool}", "arguments": '
         self._closing = f"}}\n{CALL_TAGS[1]}"
+        self._rule_at = functools.cache(self._make_rule)
 
     def prompt(self, turn: Turn) -> Prompt:
         # The history is in the model's own words, since our pixels are not its coordinates.
@@ -147,15 +149,18 @@ class QwenLanguage(Language):
         return Prompt(self._dialect.system_prompt(turn.size), text, shown)
 
     def rule(self, turn: Turn) -> Rule:
-        calls = self._calls(turn.size)
+        return self._rule_at(turn.size)
+
+    def read(self, text: str, turn: Turn) -> Reply:
+        return Reply(self._dialect.parse(text, turn.size)[0], text=text)
+
+    def _make_rule(self, screen: Size) -> Rule:
+        calls = self._calls(screen)
         call = one_of(each for verb in self._settings.verbs for each in calls[verb])
         thought: Rule | str = ""
         if most := self._settings.thought_characters:
             thought = Rule(rf"(?:[^<\x00-\x1f\x7f]{{1,{most}}}\n)?", lambda _: "")
         return series(thought, self._opening, call, self._closing)
-
-    def read(self, text: str, turn: Turn) -> Reply:
-        return Reply(self._dialect.parse(text, turn.size)[0], text=text)
 
     def _calls(self, screen: Size) -> dict[str, list[Rule]]:
         width, height = self._dialect.coordinates.span(screen)

@@ -5,13 +5,12 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import requests
 import torch
 from accelerate import PartialState  # type: ignore[import-untyped]
-from accelerate.utils import broadcast_object_list, gather_object  # type: ignore[import-untyped]
+from accelerate.utils import broadcast_object_list  # type: ignore[import-untyped]
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from transformers import TrainerCallback
@@ -19,18 +18,19 @@ from transformers.integrations.integration_utils import get_reporting_integratio
 
 from gui_gym.errors import ConfigError, GuiGymError, SetupError
 from gui_gym.runs.folder import RunFolder
+from gui_gym.runs.player import Seat, SharedSeat
 from gui_gym.runs.records import RunRecord
-from gui_gym.runs.rollout import Episode, Rollout
+from gui_gym.runs.rollout import Episode
 from gui_gym.training import folder as files
 from gui_gym.training import lessons
 from gui_gym.training.config import TrainConfig
+from gui_gym.training.heldout import Examiner
 from gui_gym.training.models import load_model
-from gui_gym.training.outcomes import Outcome, keep_scored, means, milestone_rates
 from gui_gym.training.plan import Plan
-from gui_gym.training.results import HeldOut, Results
+from gui_gym.training.results import Results
 from gui_gym.training.sft import GuiSFTTrainer
-from gui_gym.training.tasks import demonstration_seeds, probe, seats, spread
-from gui_gym.training.trainer import GuiGRPOTrainer
+from gui_gym.training.tasks import demonstration_seeds, make_env, probe, spread
+from gui_gym.training.trainer import GuiGRPOTrainer, my_share
 
 terminal = partial(Console, stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -42,14 +42,26 @@ def carry_out(plan: Plan) -> Results:
     is_main = state.is_main_process
     _check_launch(config, state.num_processes)
     [count] = broadcast_object_list([is_main and probe(config, plan.tasks, state.num_processes)])
-    model, processor = load_model(config, plan.start)
     with contextlib.ExitStack() as stack:
+        # Both splits take turns in the same seats, since a machine serves one env at a time.
+        seats = [
+            SharedSeat(lambda name, split: make_env(config, split, name)) for _ in range(count)
+        ]
+        for seat in seats:
+            stack.callback(seat.close)
+        for_heldout = [partial(seat, split=config.heldout_split) for seat in seats]
+        examiner = Examiner(config, plan.heldout_tasks, for_heldout)
+        stack.callback(examiner.close)
+        if plan.method == "grpo" and not config.resume:
+            examiner.begin()
+        model, processor = load_model(config, plan.start)
         mine = is_main and stack.enter_context(files.claimed(config, plan.method, plan.name))
         [folder] = broadcast_object_list([mine])
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         progress = Progress(*columns, console=terminal(quiet=not is_main), transient=True)
-        session = _Session(plan, folder, count, stack.enter_context(progress), started)
-        session.prepare(model, processor)
+        session = _Session(plan, folder, examiner, stack.enter_context(progress), started)
+        session.prepare(model, processor, [partial(seat, split="train") for seat in seats])
+        stack.callback(session.trainer.rest)
         if is_main and plan.method == "grpo" and config.sample_episodes:
             run = RunRecord(agent={"agent": "training", "model": config.model}, jobs=[])
             samples = stack.enter_context(RunFolder.writing(session.results.samples, run))
@@ -87,7 +99,7 @@ class _Session(TrainerCallback):
     """Follows a trainer: shows and stores each update, and plays the held-out episodes."""
 
     def __init__(
-        self, plan: Plan, folder: Path, envs: int, progress: Progress, started: float
+        self, plan: Plan, folder: Path, examiner: Examiner, progress: Progress, started: float
     ) -> None:
         self._plan, self._progress, self._say = plan, progress, progress.console.print
         changes: dict[str, Any] = {"output_dir": folder}
@@ -98,18 +110,17 @@ class _Session(TrainerCallback):
         update, self._checkpoint = files.latest_checkpoint(folder)
         self.results = files.results_so_far(config, plan.method, folder, update)
         self._started = started - self.results.seconds
-        self._heldout_jobs = spread(plan.heldout_tasks, range(config.heldout_episodes))
-        self._seats = seats(config, "train", envs)
-        self._heldout_seats = seats(config, config.heldout_split, envs)
+        self._examiner = examiner
 
-    def prepare(self, model: Any, processor: Any) -> None:
+    def prepare(self, model: Any, processor: Any, envs: Sequence[Seat]) -> None:
         plan, config = self._plan, self._config
         kind = GuiSFTTrainer if plan.method == "sft" else GuiGRPOTrainer
         callbacks = [*plan.callbacks, self]
         try:
-            self.trainer = kind(model, processor, config, self._seats, plan.tasks, callbacks)
+            self.trainer = kind(model, processor, config, envs, plan.tasks, callbacks)
         except requests.ConnectionError as error:
             raise SetupError(f"{error} docs/training.md has the command") from None
+        self.trainer.on_rollout.append(self._get_ready)
         if plan.on_rollout:
             self.trainer.on_rollout.append(plan.on_rollout)
 
@@ -131,8 +142,6 @@ class _Session(TrainerCallback):
         except GuiGymError:
             self._save_finished_updates()
             raise
-        finally:
-            self._close_envs()
         if not results.interrupted:
             trainer.save_model(str(results.adapter))
         self._save()
@@ -161,53 +170,30 @@ class _Session(TrainerCallback):
             self._evaluate()
 
     def _demonstrations(self) -> Sequence[Any]:
-        config, tasks, my_share = self._config, self._plan.tasks, self.trainer.my_share
+        config, tasks = self._config, self._plan.tasks
         if run := config.demonstrations:
-            return my_share(lessons.recorded(config, run, self._heldout_jobs, tasks))
+            return my_share(lessons.recorded(config, run, self._examiner.jobs, tasks))
         jobs = my_share(spread(tasks, demonstration_seeds(config)))
-        return lessons.solved(config, self._seats, jobs)
+        return lessons.solved(config, self.trainer.envs, jobs)
+
+    def _get_ready(self, update: int, _: Sequence[Episode]) -> None:
+        if self._config.is_heldout_due(update):
+            self._examiner.begin()
 
     def _evaluate(self) -> None:
-        update, results, started = self.trainer.state.global_step, self.results, time.perf_counter()
+        update, results = self.trainer.state.global_step, self.results
         if results.heldout and results.heldout[-1].update == update:
             return
-        outcomes, waited = self._play_heldout()
-        scored = keep_scored(outcomes, self._config.max_unscored)
-        found = HeldOut(
-            update=update,
-            episodes=results.training_episodes,
-            successes=sum(each.success for each in scored),
-            scored=len(scored),
-            unscored=len(outcomes) - len(scored),
-            reward=fmean(each.total_reward for each in scored),
-            by_task=means((each.task, each.success) for each in scored),
-            milestones=milestone_rates(scored),
-            seconds=time.perf_counter() - started,
-            wait_seconds=waited,
-        )
+        self.trainer.rest()
+        bar = self._progress.add_task("Held out", total=len(my_share(self._examiner.jobs)))
+        agent = self.trainer.sampler(self._config.heldout_temperature)
+        advance = partial(self._progress.advance, bar)
+        found = self._examiner.examine(agent, update, results.training_episodes, advance)
+        self._progress.remove_task(bar)
         results.heldout.append(found)
         self._save()
         self._say(f"Held out, after {update} updates: {found.successes} of {found.scored}")
         self.trainer.log({"heldout/success": found.success, "heldout/reward": found.reward})
-
-    def _play_heldout(self) -> tuple[list[Outcome], float]:
-        config, jobs = self._config, self.trainer.my_share(self._heldout_jobs)
-        # A machine serves one env at a time.
-        self._close_envs()
-        bar, outcomes = self._progress.add_task("Held out", total=len(jobs)), []
-        agent = self.trainer.sampler(config.heldout_temperature)
-        with contextlib.closing(Rollout(self._heldout_seats, jobs)) as rollout:
-            for episode in rollout.in_batches(agent, config.cohorts):
-                outcomes.append(Outcome.of(episode))
-                self._progress.advance(bar)
-        self._progress.remove_task(bar)
-        self._close_envs()
-        return gather_object(outcomes), rollout.wait_seconds
-
-    def _close_envs(self) -> None:
-        self.trainer.rest()
-        for seat in (*self._seats, *self._heldout_seats):
-            seat.close()
 
     def _save_finished_updates(self) -> None:
         """Add a checkpoint, unless there are processes that may have stopped elsewhere."""

@@ -12,7 +12,7 @@ from gui_gym.agents.protocol import Reply
 from gui_gym.training.lessons import lessons_of
 from gui_gym.training.policy import Sample, score
 from gui_gym.training.rows import Row
-from gui_gym.training.trainer import GuiGRPOTrainer
+from gui_gym.training.trainer import GuiGRPOTrainer, my_share
 
 
 class GuiSFTTrainer(GuiGRPOTrainer):
@@ -41,7 +41,7 @@ class GuiSFTTrainer(GuiGRPOTrainer):
 
     def _places(self, update: int) -> list[int]:
         """Return an update's lessons. Each epoch has every lesson once, in an order of its own."""
-        count, size = len(self._lessons), len(self.my_share(range(self.config.sft_batch_size)))
+        count, size = len(self._lessons), len(my_share(range(self.config.sft_batch_size)))
         places = (divmod(update * size + row, count) for row in range(size if count else 0))
         return [_order(f"{self.config.seed}:{epoch}", count)[place] for epoch, place in places]
 

@@ -5,7 +5,6 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
 from itertools import accumulate
 from random import Random
 from typing import Any, NamedTuple
@@ -18,7 +17,6 @@ from gui_gym.envs.task import Split, Template
 from gui_gym.errors import ConfigError, SetupError
 from gui_gym.runs.capacity import usable_envs
 from gui_gym.runs.episode import Job
-from gui_gym.runs.player import SharedSeat
 from gui_gym.runs.summary import grouped
 from gui_gym.training.config import TrainConfig
 
@@ -57,11 +55,6 @@ def make_env(config: TrainConfig, split: Split, env_id: str) -> gym.Env[Any, Any
         **config.arguments_of(env_id),
     )
     return config.wrap(env)
-
-
-def seats(config: TrainConfig, split: Split, count: int) -> list[SharedSeat]:
-    """Return seats for the run's ids. They start nothing until they are played in."""
-    return [SharedSeat(partial(make_env, config, split)) for _ in range(count)]
 
 
 def choose_tasks(config: TrainConfig, *, solved: bool = False) -> tuple[list[Source], list[Source]]:

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, TypeVar
 
 import torch
+from accelerate import PartialState  # type: ignore[import-untyped]
 from accelerate.utils import gather_object  # type: ignore[import-untyped]
 from datasets import Dataset  # type: ignore[import-untyped]
 from transformers import PrinterCallback, TrainerCallback
@@ -26,6 +27,12 @@ from gui_gym.training.tasks import SIGNAL, Curriculum, Source
 from gui_gym.training.vllm import VllmSampler, vllm_arguments
 
 T = TypeVar("T")
+
+
+def my_share(items: Sequence[T]) -> Sequence[T]:
+    """Return this process's part of what all processes have to do."""
+    index, processes = PartialState().process_index, PartialState().num_processes
+    return items[len(items) * index // processes : len(items) * (index + 1) // processes]
 
 
 class GuiGRPOTrainer(GRPOTrainer):
@@ -92,11 +99,6 @@ class GuiGRPOTrainer(GRPOTrainer):
             self.vllm_generation.sync_weights()
             self._last_loaded_step = self.state.global_step
         return VllmSampler(self.policy, temperature, self.vllm_generation)
-
-    def my_share(self, items: Sequence[T]) -> Sequence[T]:
-        """Return this process's part of what all processes have to do."""
-        index, processes = self.accelerator.process_index, self.accelerator.num_processes
-        return items[len(items) * index // processes : len(items) * (index + 1) // processes]
 
     def rest(self) -> None:
         """Give up episodes that have begun, so that the envs can be closed."""
@@ -168,7 +170,7 @@ class GuiGRPOTrainer(GRPOTrainer):
             return self.learn(weighing.rows(episodes), weighing.divisor)
 
     def _begin(self, update: int) -> Rollout:
-        self._rollout = Rollout(self.envs, self.my_share(self._curriculum.jobs(update)))
+        self._rollout = Rollout(self.envs, my_share(self._curriculum.jobs(update)))
         self._rollout.set_to_work()
         return self._rollout
 

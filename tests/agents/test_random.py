@@ -21,7 +21,7 @@ def test_every_element_is_as_likely_and_the_seed_decides():
 def test_random_play_under_the_grammar_of_the_demo_rarely_succeeds(make, count):
     config = load_config("cpu.yaml")
     arguments = {"split": "test", "max_steps": config.max_episode_steps, "observe": "a11y"}
-    envs = [make(config.env, **arguments) for _ in range(4)]
+    envs = [make(*config.env, **arguments) for _ in range(4)]
     episodes = list(play(envs, RandomAgent(config), map(Job, range(count(50, 1000)))))
     assert not any(step.error for episode in episodes for step in episode.steps)
     assert any(episode.total_reward > 0 for episode in episodes)
@@ -29,7 +29,7 @@ def test_random_play_under_the_grammar_of_the_demo_rarely_succeeds(make, count):
 
 
 def test_the_task_of_the_demo_has_milestones_and_takes_three_actions(make):
-    env = make(load_config("cpu.yaml").env)
+    env = make(*load_config("cpu.yaml").env)
     env.reset(seed=0)
     rewards = [env.step(action)[1] for action in env.unwrapped.solution()]
     assert len(rewards) >= 3

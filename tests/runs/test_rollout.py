@@ -1,11 +1,13 @@
+import contextlib
 import threading
 
+import gymnasium as gym
 import pytest
 
 from gui_gym import BackendError
 from gui_gym.agents.protocol import Reply
 from gui_gym.errors import ServiceError
-from gui_gym.runs.rollout import Job, play
+from gui_gym.runs.rollout import Job, Rollout, play
 from tests.pages import kill_browser
 from tests.switchboard import Switchboard, switch_env, switch_task, toggle
 
@@ -36,6 +38,35 @@ def test_more_jobs_than_envs_are_each_played_once_with_their_own_seeds():
     assert all(episode.rewards == [0.25, 0.25, 0.5] and episode.success for episode in episodes)
     assert [len(turns) for turns in agent.turns] == [2] * 6 + [1] * 3
     assert len({turn.seed for turns in agent.turns for turn in turns}) == 15
+
+
+def test_one_cohort_steps_while_the_agent_answers_the_other_and_resets_can_begin_early():
+    was_reset, is_answering = threading.Semaphore(0), threading.Barrier(3, timeout=30)
+
+    class Slow(gym.Wrapper):
+        """Its first step ends only while the agent is being asked something."""
+
+        def reset(self, **arguments):
+            was_reset.release()
+            return super().reset(**arguments)
+
+        def step(self, action):
+            if action == SOLUTION[0]:
+                is_answering.wait()
+            return super().step(action)
+
+    class Meeting(Scripted):
+        def act(self, turns):
+            if len(self.turns) == 1:
+                is_answering.wait()
+            return super().act(turns)
+
+    envs, agent = [Slow(switch_env()), Slow(switch_env()), switch_env(), switch_env()], Meeting()
+    with contextlib.closing(Rollout(envs, map(Job, range(4)))) as rollout:
+        rollout.set_to_work()
+        assert all(was_reset.acquire(timeout=30) for _ in range(2))
+        assert [each.success for each in rollout.in_batches(agent, cohorts=2)] == [True] * 4
+    assert [[turn.env for turn in turns] for turns in agent.turns] == [envs[:2], envs[2:]] * 3
 
 
 @pytest.mark.parametrize("faults", [["b"], ["a", "b"], ["reset"] * 4])
