@@ -6,6 +6,7 @@ from typing import Literal
 from gui_gym.config import unknown
 from gui_gym.controllers.android import SIZE, AndroidStart
 from gui_gym.envs.files import PathLike, load_tasks
+from gui_gym.envs.registry import MissingDomainError
 from gui_gym.envs.task import Draw, Suite, Task, Template
 from gui_gym.errors import ConfigError
 from gui_gym.rewards.trajectories.judging import JudgedBy
@@ -28,7 +29,7 @@ def suite(
         if task.rubric
     ]
     if not played:
-        raise ConfigError(f"{tasks} holds no CSV of SPA-Bench")
+        raise MissingDomainError(f"{tasks} holds no CSV of SPA-Bench")
     held_out = set(Draw(0, "test").vocabulary([_family(task) for task in played]))
     templates = [
         replace(Template.of(task), split="test" if _family(task) in held_out else "train")
