@@ -28,6 +28,7 @@ class Camera:
         self._pass_time = pass_time
         self._aftermath_milliseconds = aftermath
         self._picture: bytes | None = None
+        self._decoded: tuple[bytes, Pixels] | None = None
 
     @property
     def png(self) -> bytes | None:
@@ -39,9 +40,11 @@ class Camera:
         if not self._picture:
             return None
         (width, height), top = self._tabs.display.size, self._tabs.strip_height
-        page = imagecodecs.spng_decode(self._picture)[: height - top, :width, :3]
+        if self._decoded is None or self._decoded[0] != self._picture:
+            self._decoded = (self._picture, imagecodecs.spng_decode(self._picture))
+        page = self._decoded[1][: height - top, :width, :3]
         if len(page) == height:
-            return np.ascontiguousarray(page)
+            return page.copy()
         return np.pad(page, ((top, height - top - len(page)), (0, 0), (0, 0)), constant_values=255)
 
     def look(self, screenshot: bool, tree: bool) -> tuple[Pixels | None, Message]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import urljoin
 
 from gui_gym import actions
 from gui_gym.controllers.browser import overlay, reading, runtime
@@ -19,7 +20,7 @@ from gui_gym.controllers.browser.tabs import Display, Tabs
 from gui_gym.controllers.browser.touch import Fingers
 from gui_gym.controllers.protocol import Screen
 from gui_gym.elements import MAX_ELEMENTS, Size
-from gui_gym.errors import BackendError, ConfigError, SetupError
+from gui_gym.errors import BackendError, ConfigError, ServiceError, SetupError
 from gui_gym.settings import Settings
 
 _LONG_PRESS_MILLISECONDS = 1000
@@ -138,10 +139,10 @@ class BrowserController:
 
         Raises:
             ScriptError: The expression threw, or a dialog stops the agent's page.
-            ServiceError: `url` could not be loaded.
+            ServiceError: `url` could not be loaded, or its server answered with a 5xx.
         """
         if url is not None:
-            carry = self._carry_script()
+            url, carry = urljoin(self._page.url, url), self._carry_script()
             return reading.evaluate_elsewhere(self._tabs, url, expression, prepare, carry)
         if not self._dialog:
             try:
@@ -176,6 +177,11 @@ class BrowserController:
                 "For less, use the Resize wrapper"
             )
         return scale
+
+    def _leave_pages(self) -> None:
+        """Drop the last episode's tabs, which could still write to a server. Keep the browser."""
+        if self._open_tabs:
+            self._replace_tabs(self._open_tabs.display, set())
 
     def _replace_tabs(self, display: Display, origins: set[str]) -> None:
         # Opening first keeps the browser alive, if this env is its only user.
@@ -221,6 +227,8 @@ class BrowserController:
 
     def _page_screen(self, screenshot: bool, tree: bool) -> Screen:
         pixels, look = self._camera.look(screenshot, tree)
+        if (origin := origin_of(self.tab.traffic.refused_page)) == origin_of(self._page.url):
+            raise ServiceError(f"the server at {origin} has stopped")
         furniture, app = self._navigator.strip, self._camera.app
         if news := self._tabs.shared.downloads.news:
             furniture.append(overlay.notice(news, self._size, len(furniture) + 1))

@@ -81,6 +81,11 @@ class Page:
         """How many tabs can be open at once."""
         return MAX_TABS if self.navigable else 1
 
+    @property
+    def is_real(self) -> bool:
+        """Whether it is on a server, which keeps what an episode does to it."""
+        return origin_of(self.url) not in map(origin_of, self.sites)
+
     @classmethod
     def of_file(cls, path: str | Path, root: str | Path | None = None, **fields: Any) -> "Page":
         """Open an HTML file, which may load what lies below `root`: by default, its folder."""
@@ -99,6 +104,11 @@ class Page:
         return cls(url, {_FILE_ORIGIN: Folder(folder)}, **fields)
 
     def make_controller(self, size: Size, settings: Settings) -> Controller["Page"]:
+        # Both import this module, and the second loads what only real sites need.
+        if settings.site_reset_command:
+            from gui_gym.controllers.browser.server import ServerController
+
+            return ServerController(size, settings)
         from gui_gym.controllers.browser.controller import BrowserController
 
         return BrowserController(size, settings)

@@ -10,6 +10,7 @@ from gui_gym.controllers.browser.tabs import Tabs
 from gui_gym.errors import ApplicationLostError, ServiceError, TaskError
 
 SETTLING_MILLISECONDS = 3000
+_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
 
 
 class ScriptError(TaskError):
@@ -58,6 +59,8 @@ def evaluate_elsewhere(
         ):
             raise ServiceError(f"a check could not open {url!r:.200} ({error})")
         pass_time(SETTLING_MILLISECONDS)
+        if (status := evaluate(tab, _STATUS, (), pass_time) or 0) >= 500:
+            raise ServiceError(f"a check could not open {url!r:.200} (status {status})")
         return evaluate(tab, expression, prepare, pass_time)
     except ApplicationLostError as lost:
         tab.close()

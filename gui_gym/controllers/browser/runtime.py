@@ -18,6 +18,7 @@ _MODULES = (
     "clock",
     "isolation",
     "files",
+    "typed",
     "touch",
     "pickers",
     "scrolling",

@@ -48,6 +48,7 @@ class Shared:
     gate: Gate
     downloads: Downloads
     timeout: float
+    forbid_code: Callable[[str], None]
     has_stored: bool = False
     clipboard: str = ""
     dialogs: deque[DialogOpened] = field(default_factory=deque)
@@ -264,6 +265,8 @@ class Tab:
                 self._shared.has_stored = True
             case "clipboard" if not self.is_hidden:
                 self._shared.clipboard = text
+            case "typed":
+                self._shared.forbid_code(text)
             case "download":
                 self.traffic.downloads_expected += 1
             case "closed":

@@ -1,6 +1,7 @@
 """The tabs of one private browser context."""
 
 import contextlib
+import json
 import math
 import time
 from collections.abc import Collection, Mapping
@@ -84,12 +85,18 @@ class Tabs:
         created = connection.call("Target.createBrowserContext", **self.gate.proxy_settings)
         self._context = created["browserContextId"]
         downloads = Downloads(Path(browser.folder, self._context), self._cancel_download)
-        self.shared = Shared(browser, mailbox, self.gate, downloads, self._settings.timeout)
+        self.shared = Shared(
+            browser, mailbox, self.gate, downloads, self._settings.timeout, self._forbid_code
+        )
         connection.event_inboxes[self._context] = mailbox.inbox
         mailbox.listeners[""] = self._hear
         saving = {"behavior": "allowAndName", "downloadPath": str(downloads.folder)}
         self.call("Browser.setDownloadBehavior", **saving)
-        self.front = self.add()
+        try:
+            self.front = self.add()
+        except BackendError as error:
+            # No page is to blame, so every later tab would fail too.
+            raise connection.fail(f"the browser cannot open a tab: {error}") from error
 
     def close(self) -> None:
         """Throw the tabs and everything that they stored away."""
@@ -262,6 +269,15 @@ class Tabs:
             "deviceScaleFactor": self.display.scale,
             "mobile": self.display.touch,
         }
+
+    def _forbid_code(self, code: str) -> None:
+        """Keep a `javascript:` address that the agent has typed from running anywhere."""
+        self.shared.has_stored = True
+        script = {f"typed {code}": f"__guiGym.functions.forbidCode({json.dumps(code)})"}
+        if not script.keys() <= self._scripts.keys():
+            self._scripts.update(script)
+            for tab in self.listed:
+                tab.install(script, at_once=True)
 
     def _cancel_download(self, guid: str) -> None:
         self._post(self.shared.browser, "Browser.cancelDownload", guid=guid)

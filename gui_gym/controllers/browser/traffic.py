@@ -11,6 +11,7 @@ from gui_gym.controllers.browser.sites import Request, Site, origin_of
 
 _ENDLESS_KINDS = ("EventSource", "Media", "WebSocket", "Ping")
 _SCRIPTED_KINDS = ("XHR", "Fetch")
+_REFUSED = "net::ERR_CONNECTION_REFUSED"
 _REPEATS_OF_A_POLL = 50
 _OVERSTAYS_OF_A_POLL = 2
 
@@ -65,6 +66,8 @@ class Traffic:
         """Grows whenever something starts to load."""
         self.downloads_expected = 0
         """How many are certain to begin, though the browser has not said so yet."""
+        self.refused_page = ""
+        """The address of a page whose server refused the connection."""
         self._requests: dict[str, Message] = {}
         self._loading: set[str] = set()
         self._polls: set[str] = set()
@@ -105,6 +108,8 @@ class Traffic:
                 # A navigation that turns into a download is reported as cancelled.
                 request = self._requests.pop(event["requestId"], {})
                 self.downloads_expected += bool(request.get("is_file") and event.get("canceled"))
+                if request.get("type") == "Document" and event["errorText"] == _REFUSED:
+                    self.refused_page = request["request"]["url"]
             case "Page.frameStartedLoading":
                 self._loading.add(event["frameId"])
                 self.activity += 1

@@ -116,3 +116,40 @@ def test_links_goto_back_and_home(show):
     assert page.do("home()").names() == ["To B"]
     assert page.do('goto(url="https://page.test/c")').names() == ["C"]
     assert "no earlier page" in page.reset().try_to("back()")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div contenteditable aria-label=Note><p>Old</p></div>",
+        "<iframe srcdoc=\"<body aria-label=Note>Old<script>document.designMode = 'on'</script>\"></iframe>",
+    ],
+)
+def test_rich_text_is_a_textbox_that_takes_typing_and_shortcuts(show, html):
+    page = show(html, probe="(window[0] ?? window).document.querySelector('b')?.innerText")
+    assert page.find("textbox", "Note").value == "Old"
+    page.do('click(name="Note")', 'key(keys="ctrl+a")', r'type(text="One\n")', 'key(keys="ctrl+b")')
+    assert page.do('type(text="Two")').find("textbox").value.split() == ["One", "Two"]
+    assert page.seen == "Two"
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "<style>div:hover ul { display: block !important }</style>",
+        "<script>menu.onmouseenter = () => setTimeout(() => list.style.display = '', 400)</script>",
+    ],
+)
+def test_a_hover_menu_stays_open_while_it_is_looked_at(show, opener):
+    menu = "<div id=menu>File<ul id=list style='display:none'><li><a href=# onclick='seen = 1'>Save</a></ul></div>"
+    page = show(menu + opener)
+    assert page.names("link") == []
+    assert page.do('move(name="File")', "wait(seconds=30)", 'click(name="Save")').seen == 1
+
+
+def test_a_frame_that_the_page_touched_before_it_loaded_works_as_any_other(show):
+    page = show(
+        "<iframe src=/inner></iframe><script>window[0].document.title</script>",
+        others={"/inner": "<select aria-label=List><option>A</select>"},
+    )
+    assert page.do('click(name="List")').names("option") == ["A"]

@@ -114,3 +114,10 @@ def test_a_check_that_cannot_read_says_why(show, make):
         page = Played(make("gui/Web-page-v0", url=origin, instruction="Look."))
     with pytest.raises(ServiceError, match="could not open"):
         evaluate(page, "1", f"{origin}/cart")
+
+
+def test_a_server_that_stops_is_not_the_agents_failure(make):
+    with loopback_server(lambda _: "<a href=/b>On</a>") as (origin, _):
+        page = Played(make("gui/Web-page-v0", url=origin, instruction="Go on."))
+    with pytest.raises(ServiceError, match="has stopped"):
+        page.do('click(name="On")')

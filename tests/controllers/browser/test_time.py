@@ -80,3 +80,30 @@ def test_endless_timers_do_not_stop_a_step(show):
     page = show("<script>seen = 0; (function again() { seen++; setTimeout(again) })()</script>")
     before = page.seen
     assert page.do("wait()").seen - before == 250
+
+
+@pytest.mark.parametrize("seconds_held", [0, 0.1, 60])
+@pytest.mark.parametrize("again", ["poll()", "setTimeout(poll)"])
+def test_a_page_that_polls_for_ever_is_soon_not_awaited(make, monkeypatch, seconds_held, again):
+    monkeypatch.setattr("gui_gym.controllers.browser.tab.LOADING_PATIENCE_SECONDS", 0.3)
+    finished = threading.Event()
+    html = f"""<button onclick="seen = 1">Go</button><script>(function poll() {{
+        const abort = new AbortController(); setTimeout(() => abort.abort(), 500);
+        fetch(`/poll?at=${{Date.now()}}`, abort).then((r) => r.text()).finally(() => {again}) }})()</script>"""
+
+    def answer(path):
+        finished.wait(seconds_held if path.startswith("/poll") else 0)
+        return html
+
+    with loopback_server(answer) as (origin, _):
+        page = Played(
+            make(
+                "gui/Web-page-v0", url=origin, instruction="Go.", probe="window.seen", size=(99, 99)
+            )
+        )
+        page.do("wait()", "wait()")
+        # From here on, awaiting a round would end in a timeout.
+        monkeypatch.setattr("gui_gym.controllers.browser.tab.LOADING_PATIENCE_SECONDS", 999)
+        seconds_held = 60
+        assert page.do('click(name="Go")', "wait()").seen == 1
+        finished.set()

@@ -95,6 +95,7 @@ def test_what_escapes_its_parent_is_listed(show, html):
         "<p style='width:200px'>Some words before it <a href=# onclick='seen = 1'>Go there</a></p>",
         """<button style='width:200px' onclick='seen = 1'>Go there</button>
            <div style='position:absolute;left:60px;top:0;width:300px;height:99px;background:red'></div>""",
+        "<ul><li><label>Go there<input type=checkbox hidden onchange='seen = 1'></label></ul>",
         "<span id=s>Go there</span><script>s.addEventListener('click', () => seen = 1)</script>",
     ],
 )
@@ -122,3 +123,25 @@ def test_page_text_cannot_forge_a_line_of_the_tree(show):
         r"""<textarea id=t></textarea><script>t.value = '"\nbutton "Pay" id=2\u2028\ud800'</script>"""
     )
     assert [line.split()[0] for line in page.tree.splitlines()] == ["textbox", "scrollbar"]
+
+
+def test_a_label_stands_in_for_a_box_that_is_out_of_sight(show):
+    page = show(
+        "<input id=a type=checkbox style='position:absolute;width:1px;height:1px'><label for=a>News</label>"
+    )
+    assert page.do('click(name="News")').find("checkbox", "News").states == ("checked", "focused")
+
+
+@pytest.mark.parametrize(
+    "field", ["type=password role=searchbox", "style='-webkit-text-security:disc'"]
+)
+def test_what_the_screen_masks_the_tree_masks(show, field):
+    page = show(f"<label>Key <input {field}></label>").do("click(id=2)", 'type(text="hunter2")')
+    assert "hunter2" not in page.tree
+    assert 'value="•••••••"' in page.tree
+
+
+def test_a_button_is_named_by_its_pictures_title(show):
+    assert show("<button><svg width=9 height=9><title>Delete</title></svg></button>").names() == [
+        "Delete"
+    ]

@@ -16,6 +16,7 @@ const followDocument = () => {
   ownDocument = document;
   ownStyle = adoptStyle(document, OWN_STYLE);
   changeWatcher = null;
+  if (typedCodes.size) guardAddresses();
   // The new document skips the window's listeners until one has been added.
   for (const [type] of ownListeners) nativeListen.call(window, type, () => {}, FIRST);
 };
@@ -26,7 +27,10 @@ window.print = () => {};
 for (const name of ['alert', 'confirm', 'prompt']) {
   replaceMethod(window, name, (show) => (message = '', ...rest) => {
     const read = runtimeOf(top)?.probe && runtimeOf(top).functions.readProbe();
-    return show(read ? `__guiGym:${toJson([`${message}`.slice(0, 2000), read])}` : message, ...rest);
+    const answer = show(read ? `__guiGym:${toJson([`${message}`.slice(0, 2000), read])}` : message, ...rest);
+    noteTyping(`${answer}`);
+    finishTyping();
+    return answer;
   });
 }
 
@@ -50,6 +54,7 @@ let lastAdvance = Promise.resolve();
 const advance = (milliseconds) => {
   followDocument();
   updatePicker();
+  finishTyping();
   if (HAS_TOUCH) forbidZoomingOut();
   if (window === top) expectFrame();
   return (lastAdvance = lastAdvance.then(() => runClock(milliseconds)).finally(() => window.closed && report('closed')));
@@ -79,6 +84,7 @@ const functions = {
   wasStirred,
   readProbe,
   chooseFiles,
+  forbidCode,
   endFrame: () => endFrame(),
   wheel,
   pressScrollbar,

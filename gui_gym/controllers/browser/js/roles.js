@@ -19,7 +19,7 @@ const ROLE_OF_INPUT = {
 };
 const SHAPES = wordSet('circle ellipse rect polygon polyline line path');
 const NAMED_BY_CONTENT = wordSet(
-  'button link heading option tab menuitem menuitemcheckbox menuitemradio checkbox radio switch tooltip',
+  'button link heading option tab menuitem menuitemcheckbox menuitemradio checkbox radio switch tooltip treeitem',
 );
 const FIELDS = wordSet('textbox searchbox spinbutton combobox slider progressbar meter');
 const CLICK_EVENTS = wordSet('click dblclick mousedown mouseup pointerdown pointerup');
@@ -33,16 +33,22 @@ EventTarget.prototype.addEventListener = function (type, listener, options) {
 const tidy = (text) => text.replace(/\s+/g, ' ').trim();
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text).toWellFormed();
 
+// A box to tick or a file field is often shrunk out of sight, and its label drawn in its place.
+const isStandIn = ({ control }) =>
+  (control?.type === 'file' || (/checkbox|radio/.test(control?.type) && control.checkVisibility())) &&
+  !hasArea(control.getBoundingClientRect(), 1);
+
 const roleOf = (element, tag) => {
   const explicit = /^[a-z-]+/.exec(element.getAttribute('role') ?? '')?.[0];
   if (explicit) return explicit === 'presentation' || explicit === 'none' ? undefined : explicit;
   switch (tag) {
     case 'a': return element.hasAttribute('href') ? 'link' : undefined;
+    case 'label': return isStandIn(element) ? roleOf(element.control, 'input') : undefined;
     case 'input': return ROLE_OF_INPUT[element.type] ?? (element.list ? 'combobox' : 'textbox');
     case 'select': return isDropDown(element) ? 'combobox' : 'listbox';
     case 'th': return element.scope === 'row' ? 'rowheader' : 'columnheader';
   }
-  if (element.hasAttribute('contenteditable') && element.isContentEditable) return 'textbox';
+  if ((tag === 'body' || element.hasAttribute('contenteditable')) && element.isContentEditable) return 'textbox';
   return ROLE_OF_TAG[tag] ?? (SHAPES.has(tag) ? 'graphics-symbol' : undefined);
 };
 
@@ -66,7 +72,7 @@ const textWithin = (node) => {
       const { display, visibility } = getComputedStyle(child);
       if (display === 'none' || visibility !== 'visible') continue;
       const gap = display === 'inline' && child.localName !== 'br' ? '' : ' ';
-      text += gap + (child.getAttribute('aria-label') ?? child.getAttribute('alt') ?? textWithin(child)) + gap;
+      text += gap + (child.getAttribute('aria-label') ?? child.getAttribute('alt') ?? (child.localName === 'svg' && child.querySelector(':scope > title')?.textContent || textWithin(child))) + gap;
     }
   }
   return text;
@@ -95,13 +101,14 @@ const nameOf = (element, tag, role, style) => {
   return shortened(tidy(name), MOST_NAME_CHARACTERS);
 };
 
-const valueOf = (element, tag, role) => {
+const valueOf = (element, tag, role, style) => {
   if (tag === 'select') return role === 'combobox' ? element.selectedOptions[0]?.label ?? '' : '';
-  if (tag === 'input' && element.type === 'password') return '•'.repeat(element.value.length);
+  if (tag === 'input' && element.type === 'file') return [...element.files].map((file) => file.name).join(', ');
   if (!FIELDS.has(role) && !isColorField(element)) return '';
   const value = element.value ?? element.ariaValueText ?? element.ariaValueNow ??
     (role === 'textbox' || role === 'searchbox' ? element.innerText : '');
-  return shortened(`${value}`, MOST_VALUE_CHARACTERS);
+  const isMasked = element.type === 'password' || style.webkitTextSecurity !== 'none';
+  return shortened(isMasked ? '•'.repeat(`${value}`.length) : `${value}`, MOST_VALUE_CHARACTERS);
 };
 
 const statesOf = (element, tag, role) => {

@@ -71,6 +71,7 @@ class TreeWalk {
     const style = getComputedStyle(element);
     const { display, position } = style;
     if (display === 'none' || (style.opacity === '0' && tag !== 'input' && tag !== 'select')) return;
+    if (tag === 'input' && !hasArea(rect, 1) && element.labels?.length) return;
     if (!rect.width && !rect.height && display !== 'contents' && !element.checkVisibility()) return;
 
     const clip = position === 'fixed' ? this.viewport : position === 'absolute' ? outer.outerClip : outer.clip;
@@ -178,10 +179,10 @@ class TreeWalk {
 
   describe(element, tag, role, style, box) {
     const item = { role, element, box, name: nameOf(element, tag, role, style) };
-    item.value = valueOf(element, tag, role);
+    item.value = valueOf(element, tag, role, style);
     item.states = statesOf(element, tag, role);
     if (role === 'generic') item.states.push('clickable');
-    if (element === this.focused) item.states.push('focused');
+    if ((element.control ?? element) === this.focused) item.states.push('focused');
     if (style.display === 'inline' && element.getClientRects().length > 1) {
       const line = [...element.getClientRects()].map((rect) => overlap(rect, box)).find((part) => hasArea(part));
       if (line) item.anchor = [(line.left + line.right) / 2, (line.top + line.bottom) / 2];
@@ -208,7 +209,11 @@ class TreeWalk {
       if (item.role === 'text') item.name = shortened(tidy(item.name), MOST_VALUE_CHARACTERS);
       if (!children.length && !this.isUncovered(item)) return [];
       if (!item.name && children.length === 1 && children[0].role === 'text' && item.role !== 'document') {
-        return { ...item, name: children[0].name, children: [] };
+        const { name, box, anchor } = children[0];
+        // Around something that does not take clicks itself, it is the words that may.
+        const onWords = anchor ?? [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+        const isPlain = !item.states?.length && !WIDGETS.has(item.role);
+        return { ...item, name, children: [], anchor: isPlain ? onWords : item.anchor };
       }
       const saysNothing = !item.name && !item.states?.length && !WIDGETS.has(item.role);
       return saysNothing && (!children.length || PLAIN_WRAPPERS.has(item.role)) ? children : item;
