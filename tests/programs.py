@@ -8,6 +8,7 @@ from gui_gym.runs.install import apt_install
 PACKAGES = (
     *("qemu-system-x86", "qemu-utils"),  # Snapshots.
     *("dbus-daemon", "at-spi2-core", "python3-pyatspi"),  # The tree of the stand-in for a VM.
+    *("dokuwiki", "php-cli", "libjs-jquery-ui-docs", "python3-doc"),  # Pages that others wrote.
 )
 
 if __name__ == "__main__":

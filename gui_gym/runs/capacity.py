@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium as gym
 
 from gui_gym.controllers.android import AndroidStart, count_devices
+from gui_gym.controllers.browser import Page
 from gui_gym.controllers.vm import VmStart, count_vms, require_repeatable
 from gui_gym.envs.env import core_of
 from gui_gym.envs.web.webarena import usable_at_once
@@ -18,6 +19,8 @@ def usable_envs(env: gym.Env[Any, Any], wanted: int, *, repeats: bool = True) ->
     core = core_of(env)
     starts = [template.draw(0).start for template in core.drawn_templates]
     wanted = usable_at_once(starts, core.settings, wanted, repeats)
+    if core.settings.site_reset_command and any(isinstance(x, Page) and x.is_real for x in starts):
+        wanted = 1
     if core.settings.ray:
         from gui_gym.envs.remote.cluster import room_for
 

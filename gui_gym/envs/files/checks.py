@@ -24,7 +24,6 @@ from gui_gym.rewards.judge import shared_judge
 from gui_gym.rewards.metrics import METRICS
 
 Place = Literal["page", "desktop", "vm", "device"]
-PAGE_ADDRESS = "location.href"
 PAGE_TEXT = "document.body.innerText"
 
 
@@ -65,6 +64,7 @@ class Check(Spec):
     url: Text | None = None
     script: Text | None = None
     document: Literal["text"] | None = None
+    download: Text | None = None
     cell: CellName | None = None
     formula: CellName | None = None
     file: Text | None = None
@@ -78,6 +78,7 @@ class Check(Spec):
     any_: Checks | None = None
     not_: "Check | None" = None
 
+    at: Text | None = None
     equals: Any = None
     contains: Text | None = None
     matches: Pattern | None = None
@@ -92,6 +93,14 @@ class Check(Spec):
         """What it reads."""
         return next(iter(self.model_fields_set & KINDS.keys()))
 
+    @property
+    def page_script(self) -> str | None:
+        """What it asks of a page. A throw, as on a page without its element, reads as null."""
+        if not (script := PAGE_TEXT if self.document else self.script):
+            return None
+        value = f"({script.strip().rstrip(';')}\n) ?? null"
+        return f"(() => {{ try {{ return {value} }} catch {{ return null }} }})()"
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len(kinds := sorted(self.model_fields_set & KINDS.keys())) != 1:
@@ -100,6 +109,8 @@ class Check(Spec):
         tests = self.model_fields_set & {"equals", "contains", "matches", "changed", "metric"}
         if tests and not KINDS[self.kind].has_value:
             raise ConfigError(f"`{self.kind.rstrip('_')}` is true or false, and takes no {tests}")
+        if self.at and not self.page_script:
+            raise ConfigError("`at` goes with `script` or `document`")
         if self.metric in (None, INFEASIBLE):
             if self.metric or self.golden or self.rules or self.options:
                 raise ConfigError("`golden`, `rules` and `options` go with the name of a `metric`")
@@ -136,6 +147,8 @@ class Check(Spec):
         return memory_of(state).first(id(self), lambda: self._read(state))
 
     def _read(self, state: State) -> Any:
+        if self.at:
+            return state.controller.evaluate(self.page_script, self.at)
         return KINDS[self.kind].read(state, getattr(self, self.kind))
 
     def _passes(self, value: Any) -> bool:
@@ -154,7 +167,7 @@ class Check(Spec):
 
 
 def _is_there(kind: str, value: object) -> bool:
-    return value is not None if kind in ("file", "folder") else bool(value)
+    return value is not None if kind in ("file", "folder", "download") else bool(value)
 
 
 def _equal(value: object, wanted: object) -> bool:
@@ -190,7 +203,7 @@ def _is_answer(state: State, wanted: float | str) -> bool:
 
 
 def _is_at(state: State, wanted: str) -> bool:
-    address = str(_probed(state, PAGE_ADDRESS))
+    address = state.controller.url
     parts = urlsplit(address)
     return wanted in (address, parts.path, parts._replace(scheme="", netloc="").geturl())
 
@@ -260,6 +273,7 @@ KINDS = {
     "url": Kind(_is_at, ("page",)),
     "script": Kind(_probed, ("page",), True),
     "document": Kind(_probed, ("page", "desktop"), True),
+    "download": Kind(lambda state, name: state.controller.downloads.get(name), ("page",), True),
     "cell": Kind(_cell(0), ("desktop",), True),
     "formula": Kind(_cell(1), ("desktop",), True),
     "file": Kind(_file, ("desktop", "vm", "device"), True),

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
+from urllib.parse import urljoin
 
 from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
@@ -12,7 +13,7 @@ from gui_gym.actions import Action
 from gui_gym.config import unknown
 from gui_gym.controllers.android import Android, AndroidStart
 from gui_gym.controllers.browser import Page, Response
-from gui_gym.controllers.browser.sites import Folder, Request
+from gui_gym.controllers.browser.sites import Folder, Request, origin_of
 from gui_gym.controllers.desktop import Application, application_for
 from gui_gym.controllers.desktop.application import Name
 from gui_gym.controllers.protocol import Start
@@ -20,8 +21,6 @@ from gui_gym.controllers.vm.applications import APPLICATIONS
 from gui_gym.envs.files import episode
 from gui_gym.envs.files.checks import (
     KINDS,
-    PAGE_ADDRESS,
-    PAGE_TEXT,
     Check,
     Checklist,
     Place,
@@ -39,7 +38,7 @@ from gui_gym.rewards.getters.downloads import GivenFile, file_beside
 from gui_gym.rewards.getters.spec import ANY_CASE, Spec, plain
 
 _KEYS_OF_START = {
-    "page": {"origins"},
+    "page": {"origins", "more_tabs", "storage_state", "files", "touch"},
     "application": {"files", "open"},
     "vm": {"setup", "applications"},
     "android": {"files", "commands"},
@@ -70,6 +69,9 @@ class _SiteFolder(Folder):
 class _Start(Spec):
     page: Text | None = None
     origins: list[str] = []  # noqa: RUF012
+    more_tabs: list[str] = []  # noqa: RUF012
+    storage_state: Text | None = None
+    touch: bool = False
     application: Annotated[Name, ANY_CASE] | None = None
     files: dict[str, GivenFile] = {}  # noqa: RUF012
     open: str | None = None
@@ -112,6 +114,8 @@ class _Task(Checklist):
         if self.feasible != bool(self.success):
             raise ConfigError("a task needs either `success` or `feasible: false`")
         for check in self.walk():
+            if check.at and self.start.place != "page":
+                raise ConfigError("`at` needs a task on a page")
             if self.start.place not in KINDS[check.kind].places:
                 places = " or ".join(KINDS[check.kind].places)
                 raise ConfigError(f"a `{check.kind}` check needs a task on a {places}")
@@ -163,7 +167,7 @@ def _playing(actions: list[Action]) -> Solution:
 
 def _start(file: TaskFile, name: str, start: _Start, checks: list[Check]) -> Start:
     if start.page:
-        return replace(_page(file, start.page), origins=start.origins, probe=_page_probe(checks))
+        return _page_start(file, start.page, start, checks)
     if start.android:
         return _android_start(start.android, start)
     if start.vm:
@@ -199,14 +203,22 @@ def _page(file: TaskFile, address: str) -> Page:
     return replace(page, sites=dict.fromkeys(page.sites, _SiteFolder(path.parent)))
 
 
-def _page_probe(checks: list[Check]) -> str:
-    """An expression that throws, as one does on a page without its element, reads as null."""
-    scripts = {each.script: each.script for each in checks if each.script}
-    scripts |= {PAGE_ADDRESS: PAGE_ADDRESS} if any(each.url for each in checks) else {}
-    scripts |= {"text": PAGE_TEXT} if any(each.document for each in checks) else {}
-    entries = (
-        f"{json.dumps(key)}: (() => {{ try {{ return ({script.strip().rstrip(';')}\n) ?? null }}"
-        " catch { return null } })()"
-        for key, script in scripts.items()
+def _page_start(file: TaskFile, address: str, start: _Start, checks: list[Check]) -> Page:
+    if any(isinstance(each.source, str) for each in start.files.values()):
+        raise ConfigError("a page's `files` are paths or {text: ...}, and not addresses")
+    page = _page(file, address)
+    probed = {x.script or "text": x.page_script for x in checks if x.page_script and not x.at}
+    page = replace(
+        page,
+        origins=start.origins,
+        more_tabs=[urljoin(page.url, each) for each in start.more_tabs],
+        storage_state=start.storage_state and file_beside(start.storage_state, file.loading),
+        files={name: each.read() for name, each in start.files.items()},
+        touch=start.touch,
+        probe=f"({{{', '.join(f'{json.dumps(key)}: {each}' for key, each in probed.items())}}})",
     )
-    return f"({{{', '.join(entries)}}})"
+    reachable = set(map(origin_of, (page.url, *page.more_tabs, *page.origins)))
+    for each in checks:
+        if each.at and origin_of(urljoin(page.url, each.at)) not in reachable:
+            raise ConfigError(f"a check reads {each.at}, which is not among the `origins`")
+    return page
