@@ -82,8 +82,8 @@ class Settings(BaseSettings):
     allow_erase: bool = False
     """Whether a task's set-up may erase data on a physical phone."""
 
-    uiautomator2: bool = True
-    """Whether to run uiautomator2's server on Android devices."""
+    uiautomator2: bool | None = None
+    """Whether to run uiautomator2's server. By default not on a phone, whose network it obeys."""
 
     machines: Path | None = None
     """A file that lists several VMs or devices, in place of `url` or `serial`."""

@@ -135,12 +135,13 @@ class AndroidController:
         android.attempt("wm", "dismiss-keyguard")
         if all(android.is_locked() for _ in polling(min(_UNLOCK_SECONDS, self._settings.timeout))):
             raise SetupError(f"{android.serial} is locked. Unlock it, and turn on Stay awake")
-        if self._settings.uiautomator2:
+        wanted = self._settings.uiautomator2
+        if android.is_emulator if wanted is None else wanted:
             automator.start()
         if self._start.needs_uiautomator2 and not automator.has_server:
             raise SetupError(
                 f"this task's screen never stands still, so only uiautomator2 can read it, and "
-                f"that does not run on {android.serial}"
+                f"that does not run on {android.serial}. On a phone it needs uiautomator2=True"
             )
         if android.is_emulator and automator.has_server and automator.call("getClipboard"):
             automator.call("setClipboard", None, "")

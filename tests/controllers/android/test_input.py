@@ -35,6 +35,12 @@ def test_scenario_28_any_text_is_typed_exactly(typing, phone, text):
     assert phone.clipboard == "the user's"
 
 
+@pytest.mark.parametrize("asked", [{}, {"uiautomator2": True}])
+def test_a_phone_runs_the_open_server_only_if_asked(env_with, plug_in, asked):
+    _, info = env_with(**plug_in(is_emulator=False).settings, **asked).reset()
+    assert ("without uiautomator2" in info["backend"]) == (not asked)
+
+
 def test_scenario_28_without_the_server_it_is_exact_or_refused_before_any_is_sent(typing, phone):
     phone.can_run_server = False
     env = typing()
