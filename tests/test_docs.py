@@ -4,6 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
+
+from gui_gym.cli import app
 
 ROOT = Path(__file__).parents[1]
 RUNNABLE = [
@@ -32,3 +35,10 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"(`+).+?\1", "", page.read_text(), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_catalogue_is_up_to_date():
+    written = CliRunner().invoke(app, ["list", "--markdown"]).stdout
+    assert written == (ROOT / "docs/catalogue.md").read_text(), (
+        "run `gui-gym list --markdown > docs/catalogue.md`"
+    )

@@ -13,11 +13,13 @@ from gui_gym.envs.env import core_of
 from gui_gym.envs.registry import Entry, MissingDomainError, catalogue, matching_ids
 from gui_gym.envs.task import Template
 from gui_gym.errors import MissingExtraError
+from gui_gym.runs.catalogue import as_page
 
 
 def list_ids(
     patterns: Annotated[list[str] | None, typer.Argument(help="Such as 'MiniWoB-click*'.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with task names.")] = False,
+    as_markdown: Annotated[bool, typer.Option("--markdown", help="Describe each task.")] = False,
     env_arguments: EnvArguments = None,
 ) -> None:
     """Show the ids, and how many of their tasks have milestones and a reference solution.
@@ -29,6 +31,9 @@ def list_ids(
     entries = [entry for entry in catalogue() if entry.id in wanted]
     if arguments and not patterns:
         entries = [entry for entry in entries if _takes(entry, arguments)] or entries
+    if as_markdown:
+        print(as_page([(entry, _templates(entry, arguments)) for entry in entries]))
+        return
     rows = [_describe(entry, arguments) for entry in entries]
     if as_json:
         print(json.dumps(rows, indent=2))

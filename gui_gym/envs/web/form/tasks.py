@@ -37,7 +37,7 @@ _DATE_STYLES = ("{0:%B} {0.day}, {0.year}", "{0.day} {0:%B %Y}", "{0:%Y-%m-%d}")
 _FRAMES = (
     "{purpose}: {details}. Leave the rest as it is and press {button}.",
     "{purpose}. On the form, {details}. Change nothing else, and finish with {button}.",
-    "{purpose}. Please {details}; then press {button}. Do not change any other field.",
+    "{purpose}. To do so, {details}; then press {button}. Do not change any other field.",
 )
 
 Reader = Callable[[State], Value]
