@@ -21,10 +21,10 @@ class Screen:
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         self._env = env
 
-    def reset(self, seed: int, **_: Any) -> str:
+    def reset(self, **row: Any) -> str:
         self._reward: float | None = 0.0
         self._is_over = False
-        observation, _ = self._env.reset(seed=seed)
+        observation, _ = self._env.reset(seed=row["seed"])
         return f"{observation['instruction']}\n{observation['a11y']}"
 
     def act(self, action: str) -> str:

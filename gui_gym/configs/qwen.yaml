@@ -14,6 +14,10 @@ env:
   - gui/LibreOffice-writer-v0
   - gui/LibreOffice-impress-v0
   - gui/Web-form-v0
+  - gui/Web-shop-v0
+  - gui/Web-mail-v0
+  - gui/Web-admin-v0
+  - gui/Web-calendar-v0
 curriculum: true
 num_envs: 16
 

@@ -166,7 +166,7 @@ def read_overrides(words: Sequence[str]) -> dict[str, Any]:
 
     A value is YAML. A list needs no brackets, and a switch needs no `true`.
     """
-    overrides = {}
+    overrides: dict[str, Any] = {}
     remaining = list(words)
     while remaining:
         option, equals, text = (word := remaining.pop(0)).partition("=")

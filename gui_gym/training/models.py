@@ -79,7 +79,7 @@ def load_base_model(settings: PolicySettings) -> tuple[Any, Any]:
     for module in model.modules():
         # On some CPUs bitsandbytes would repack sampled weights into a form with no gradient.
         if hasattr(module, "support_avx512bf16_for_cpu"):
-            module.support_avx512bf16_for_cpu = False
+            module.support_avx512bf16_for_cpu = False  # type: ignore[assignment]
     return model, processor
 
 

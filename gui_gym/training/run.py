@@ -1,5 +1,6 @@
 """The calls that train. Mistakes are looked for first, without the seconds that torch takes."""
 
+import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,6 +45,9 @@ def warm_start(
 
 
 def _run(plan: Plan) -> Results:
+    # Envs work beside the model. By default, each of torch's threads would spin for milliseconds
+    # at every operation in which another has lost its core. This is read when torch is imported.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     if plan.config.dry_run:
         from gui_gym.training.rehearsal import rehearsal_of
 

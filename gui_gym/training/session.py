@@ -135,7 +135,7 @@ class _Session(TrainerCallback):
         try:
             if isinstance(trainer, GuiSFTTrainer):
                 trainer.teach(self._demonstrations())
-            trainer.train(self._checkpoint and str(self._checkpoint))
+            trainer.train(str(self._checkpoint) if self._checkpoint else None)
             results.interrupted = False
         except KeyboardInterrupt:
             self._save_finished_updates()

@@ -93,7 +93,7 @@ def choose_tasks(config: TrainConfig, *, solved: bool = False) -> tuple[list[Sou
 
 
 def _offered(config: TrainConfig, split: Split) -> dict[Source, Template]:
-    offered = {}
+    offered: dict[Source, Template] = {}
     for env_id in config.env:
         pinned = config.arguments_of(env_id).get("task")
         with make_env(config, split, env_id) as env:

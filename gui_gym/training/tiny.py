@@ -21,7 +21,7 @@ _MARKERS = {
     "vision_start_token_id": "<|vision_start|>",
     "vision_end_token_id": "<|vision_end|>",
 }
-_WIDTHS = {"hidden_size": 64, "intermediate_size": 64, "initializer_range": 0.15}
+_WIDTHS: dict[str, Any] = {"hidden_size": 64, "intermediate_size": 64, "initializer_range": 0.15}
 _WORDS = 'click(name="Next", id=1) type(text="Task Screen button Focused nothing") done()'
 
 
@@ -80,7 +80,7 @@ def _tokenizer() -> Any:
     bpe = json.loads(learner.to_str())["model"]
     tokenizer = transformers.Qwen2Tokenizer(
         bpe["vocab"],
-        list(map(tuple, bpe["merges"])),
+        [tuple(pair) for pair in bpe["merges"]],  # type: ignore[misc]
         eos_token="<|im_end|>",
         extra_special_tokens=["<|im_start|>", "<|im_end|>", *_MARKERS.values()],
     )

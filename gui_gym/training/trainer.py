@@ -96,7 +96,7 @@ class GuiGRPOTrainer(GRPOTrainer):
         if not self.use_vllm:
             return Sampler(self.policy, temperature, self.config.cohorts)
         if self._last_loaded_step != self.state.global_step:
-            self.vllm_generation.sync_weights()
+            self.vllm_generation.sync_weights()  # type: ignore[no-untyped-call]
             self._last_loaded_step = self.state.global_step
         return VllmSampler(self.policy, temperature, self.vllm_generation)
 
