@@ -159,7 +159,7 @@ def _gist(event: Message) -> str:
     """What the rounds of a poll have in common: all but the numbers in its query and body."""
     if event.get("type") not in _SCRIPTED_KINDS:
         return ""
-    path, _, query = event["request"]["url"].partition("?")
+    path, _, query = str(event["request"]["url"]).partition("?")
     return path + re.sub(r"\d+", "", f"?{query} {event['request'].get('postData', '')[:500]}")
 
 

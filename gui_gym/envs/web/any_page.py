@@ -70,7 +70,7 @@ def _read_files(files: Mapping[str, str | Path]) -> dict[str, bytes]:
 
 
 def _refuse_if_done(task: Task, state: State) -> Task:
-    if task.evaluator(state) >= task.pass_at:
+    if float(task.evaluator(state)) >= task.pass_at:
         raise AlreadyPlayedError(
             "the evaluator passes before the agent has done anything. If an earlier episode's "
             "work is still on the site, give a command that resets it as site_reset_command="

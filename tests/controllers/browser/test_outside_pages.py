@@ -82,8 +82,19 @@ def counterpart(page, node):
     return next((each for each in alike if point and each.box.contains(*point)), None)
 
 
+def click(page, node, ours):
+    """A tooltip can open over the very element that is pointed at. A second look then helps."""
+    tab = page.do(f"click(id={ours.id})").env.unwrapped.state.controller.tab
+    if call_on(tab, node, WAS_HIT):
+        return "landed"
+    if not call_on(tab, node, VISIBLE_POINT):
+        [again] = [each for each in page.env.unwrapped.elements if each.box == ours.box]
+        page.do(f"click(id={again.id})")
+    return "landed at the second try" if call_on(tab, node, WAS_HIT) else "missed"
+
+
 def compare(page, most_clicks):
-    """Return the visible interactive nodes, those that we lack, and whether each click landed."""
+    """Return the visible interactive nodes, those that we lack, and what became of each click."""
     controller = page.env.unwrapped.state.controller
     nodes = [
         node
@@ -96,9 +107,8 @@ def compare(page, most_clicks):
     clicks = []
     for node in found[:: len(found) // most_clicks + 1]:
         # Hovering over one element can hide another.
-        if ours := counterpart(page, node) or counterpart(page.do("move(x=0, y=719)"), node):
-            page.do(f"click(id={ours.id})")
-        clicks.append((label_of(node), bool(ours and call_on(controller.tab, node, WAS_HIT))))
+        ours = counterpart(page, node) or counterpart(page.do("move(x=0, y=719)"), node)
+        clicks.append((label_of(node), click(page, node, ours)))
     return nodes, [label_of(node) for node in nodes if node not in found], clicks
 
 
@@ -123,8 +133,10 @@ def test_roles_and_names_agree_with_chromiums_and_clicks_land(make, tmp_path, co
             page.env.reset(options={"task": address})
             nodes, missing, clicks = compare(page.do("wait()", *actions), count(2, 999))
             assert len(nodes) >= 3, address
-            totals.update(nodes=len(nodes), missing=len(missing), clicks=len(clicks))
-            faults[address] = missing, [label for label, has_landed in clicks if not has_landed]
+            totals.update(nodes=len(nodes), missing=len(missing))
+            totals.update(outcome for _, outcome in clicks)
+            faults[address] = missing, [each for each in clicks if each[1] != "landed"]
     print(len(PAGES), "pages:", totals, {key: each for key, each in faults.items() if any(each)})
     assert totals["missing"] <= 0.05 * totals["nodes"]
-    assert [missed for _, missed in faults.values() if missed] == []
+    assert totals["missed"] == 0
+    assert totals["landed at the second try"] <= 1

@@ -71,7 +71,7 @@ const textWithin = (node) => {
     } else if (child.nodeType === Node.ELEMENT_NODE && !child.matches('input, select, textarea, ul, ol, [aria-hidden=true]')) {
       const { display, visibility } = getComputedStyle(child);
       if (display === 'none' || visibility !== 'visible') continue;
-      const gap = display === 'inline' && child.localName !== 'br' ? '' : ' ';
+      const gap = display === 'inline' && !child.matches('br, img[alt]:not([alt=""])') ? '' : ' ';
       text += gap + (child.getAttribute('aria-label') ?? child.getAttribute('alt') ?? (child.localName === 'svg' && child.querySelector(':scope > title')?.textContent || textWithin(child))) + gap;
     }
   }
