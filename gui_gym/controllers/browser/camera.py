@@ -55,7 +55,8 @@ class Camera:
             tab.await_loading()
             activity = tab.traffic.activity
             pixels, look = self._take(screenshot, tree)
-            if look is None or (screenshot and pixels is None) or tab is not self._tabs.front:
+            is_outdated = tab is not self._tabs.front or not self._tabs.is_tidy
+            if look is None or (screenshot and pixels is None) or is_outdated:
                 self._picture = None
                 self._pass_time(0)
                 continue

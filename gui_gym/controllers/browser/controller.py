@@ -131,7 +131,14 @@ class BrowserController:
         """For checks: what this episode has downloaded, by name."""
         return dict(self._tabs.shared.downloads.files)
 
-    def evaluate(self, expression: str, url: str | None = None, prepare: Sequence[str] = ()) -> Any:
+    def evaluate(
+        self,
+        expression: str,
+        url: str | None = None,
+        prepare: Sequence[str] = (),
+        *,
+        any_status: bool = False,
+    ) -> Any:
         """For checks: return the JSON value of JavaScript on the agent's page, or at `url`.
 
         `url` is loaded in a hidden tab with the agent's cookies, and gets 3 s of its own time. So
@@ -139,11 +146,13 @@ class BrowserController:
 
         Raises:
             ScriptError: The expression threw, or a dialog stops the agent's page.
-            ServiceError: `url` could not be loaded, or its server answered with a 5xx.
+            ServiceError: `url` could not be loaded, or gave a 5xx without `any_status`.
         """
         if url is not None:
             url, carry = urljoin(self._page.url, url), self._carry_script()
-            return reading.evaluate_elsewhere(self._tabs, url, expression, prepare, carry)
+            return reading.evaluate_elsewhere(
+                self._tabs, url, expression, prepare, carry, any_status=any_status
+            )
         if not self._dialog:
             try:
                 return reading.evaluate(self.tab, expression, prepare, self._pass_time)

@@ -52,7 +52,7 @@ class Connection:
         self._unfinished = bytearray()
         self._reply_inboxes: dict[int, Inbox] = {}
         self.event_inboxes: dict[str, Inbox] = {}
-        """Where the events of each session go, and the new tabs of each browser context."""
+        """Where the events of each session, browser context and download go."""
         self.failure = ""
         """Why the connection is of no more use, if so."""
 
@@ -139,19 +139,33 @@ class Connection:
         return True
 
     def _route(self, message: Message) -> None:
-        if "id" in message:
-            inbox = self._reply_inboxes.pop(message["id"], None)
-        elif message["method"] == "Target.attachedToTarget":
-            inbox = self.event_inboxes.get(message["params"]["targetInfo"].get("browserContextId"))
-            if inbox is not None:
-                self.event_inboxes[message["params"]["sessionId"]] = inbox
-        elif message["method"] == "Target.detachedFromTarget":
-            message["sessionId"] = message["params"]["sessionId"]
-            inbox = self.event_inboxes.pop(message["sessionId"], None)
-        else:
-            inbox = self.event_inboxes.get(message.get("sessionId", ""))
+        inbox = (
+            self._reply_inboxes.pop(message["id"], None)
+            if "id" in message
+            else self._inbox_for(message)
+        )
         if inbox is not None:
             inbox.append(message)
+
+    def _inbox_for(self, event: Message) -> Inbox | None:
+        """The browser's own events go to the context whose tab or download they are about."""
+        inboxes, details = self.event_inboxes, event.get("params", {})
+        match event["method"]:
+            case "Target.attachedToTarget":
+                key, heir = details["targetInfo"].get("browserContextId"), details["sessionId"]
+            case "Page.downloadWillBegin":
+                key, heir = event["sessionId"], details["guid"]
+            case "Target.detachedFromTarget":
+                event["sessionId"] = details["sessionId"]
+                return inboxes.pop(details["sessionId"], None)
+            case "Browser.downloadProgress":
+                is_over = details["state"] != "inProgress"
+                return (inboxes.pop if is_over else inboxes.get)(details["guid"], None)
+            case _:
+                return inboxes.get(event.get("sessionId", ""))
+        if (inbox := inboxes.get(key)) is not None:
+            inboxes[heir] = inbox
+        return inbox
 
 
 class Mailbox:

@@ -22,24 +22,32 @@ class Downloads:
         self.news = ""
         """What to tell the agent of the latest download."""
         self.is_untouched = True
+        self.awaited: set[str] = set()
+        """Those that the step is still waiting for."""
         self._cancel = cancel
         self._names: dict[str, str] = {}
         self._sizes: dict[str, float] = {}
 
-    def note(self, event: Message, *, is_wanted: bool) -> None:
-        """Take in the beginning or the progress of a download."""
+    def begin(self, event: Message, *, is_wanted: bool) -> None:
+        """Take in a new download."""
         key, self.is_untouched = event["guid"], False
-        if "suggestedFilename" in event:
-            if not is_wanted:
-                self._cancel(key)
-            elif len(self._sizes) >= MAX_DOWNLOADS:
-                self._cancel(key)
-                self.news = f"No more than {MAX_DOWNLOADS} files can be downloaded"
-            else:
-                self._names[key], self._sizes[key] = event["suggestedFilename"], 0
-        elif key in self._names:
-            self._follow(key, event)
-        if event.get("state") == "completed":
+        if not is_wanted:
+            self._cancel(key)
+        elif len(self._sizes) >= MAX_DOWNLOADS:
+            self._cancel(key)
+            self.news = f"No more than {MAX_DOWNLOADS} files can be downloaded"
+        else:
+            self._names[key], self._sizes[key] = event["suggestedFilename"], 0
+            self.awaited.add(key)
+
+    def note(self, progress: Message) -> None:
+        """Take in the progress of a download, which outlasts its tab."""
+        key = progress["guid"]
+        if key in self._names:
+            self._follow(key, progress)
+        if key not in self._names:
+            self.awaited.discard(key)
+        if progress["state"] == "completed":
             (self.folder / key).unlink(missing_ok=True)
 
     def close(self) -> None:

@@ -34,7 +34,7 @@ def evaluate(
 
 
 def evaluate_elsewhere(
-    tabs: Tabs, url: str, expression: str, prepare: Sequence[str], carry: str
+    tabs: Tabs, url: str, expression: str, prepare: Sequence[str], carry: str, *, any_status: bool
 ) -> Any:
     """Load `url` in the hidden tab, and `evaluate` there."""
     if not tabs.gate.admits(url):
@@ -59,7 +59,7 @@ def evaluate_elsewhere(
         ):
             raise ServiceError(f"a check could not open {url!r:.200} ({error})")
         pass_time(SETTLING_MILLISECONDS)
-        if (status := evaluate(tab, _STATUS, (), pass_time) or 0) >= 500:
+        if not any_status and (status := evaluate(tab, _STATUS, (), pass_time) or 0) >= 500:
             raise ServiceError(f"a check could not open {url!r:.200} (status {status})")
         return evaluate(tab, expression, prepare, pass_time)
     except ApplicationLostError as lost:

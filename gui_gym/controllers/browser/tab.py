@@ -53,6 +53,7 @@ class Shared:
     clipboard: str = ""
     dialogs: deque[DialogOpened] = field(default_factory=deque)
     files_wanted: FilesWanted | None = None
+    link_to_open: str = ""
     seconds_waited: float = 0
     """For the network, in this step."""
 
@@ -80,7 +81,7 @@ class Tab:
     @property
     def is_quiet(self) -> bool:
         """Whether nothing is loading."""
-        return self.is_closed or self.traffic.is_quiet
+        return (self.is_closed or self.traffic.is_quiet) and not self._shared.downloads.awaited
 
     def close(self) -> None:
         """Close it, without asking its page."""
@@ -157,6 +158,7 @@ class Tab:
 
         self._await(lambda: self.is_quiet or has_waited_enough())
         shared.seconds_waited += time.monotonic() - start
+        shared.downloads.awaited.clear()
         return self.traffic.stop_waiting()
 
     def draw(self, *, screenshot: bool) -> bytes | None:
@@ -237,14 +239,14 @@ class Tab:
                 shared.files_wanted = FilesWanted(self, event)
             case "Page.frameNavigated" if event["frame"]["id"] == self.id:
                 frame = event["frame"]
-                self.url = frame.get("unreachableUrl") or frame["url"] + frame.get(
-                    "urlFragment", ""
-                )
-                self.url = self.url or "about:blank"
+                shown = frame["url"] + frame.get("urlFragment", "")
+                self.url = frame.get("unreachableUrl") or shown or "about:blank"
+            case "Page.frameRequestedNavigation" if event["disposition"] != "currentTab":
+                shared.link_to_open = event["url"]
             case "Page.navigatedWithinDocument" if event["frameId"] == self.id:
                 self.url = event["url"]
-            case "Page.downloadWillBegin" | "Page.downloadProgress":
-                shared.downloads.note(event, is_wanted=not self.is_hidden)
+            case "Page.downloadWillBegin":
+                shared.downloads.begin(event, is_wanted=not self.is_hidden)
             case "Target.detachedFromTarget":
                 self.is_closed = True
                 del self._mailbox.listeners[self._session]

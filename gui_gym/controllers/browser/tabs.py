@@ -91,7 +91,7 @@ class Tabs:
         connection.event_inboxes[self._context] = mailbox.inbox
         mailbox.listeners[""] = self._hear
         saving = {"behavior": "allowAndName", "downloadPath": str(downloads.folder)}
-        self.call("Browser.setDownloadBehavior", **saving)
+        self.call("Browser.setDownloadBehavior", eventsEnabled=True, **saving)
         try:
             self.front = self.add()
         except BackendError as error:
@@ -102,8 +102,10 @@ class Tabs:
         """Throw the tabs and everything that they stored away."""
         browser, self._browser = self._browser, None
         if browser and self._context:
-            for key in (self._context, *self.shared.mailbox.listeners):
-                browser.connection.event_inboxes.pop(key, None)
+            inboxes = browser.connection.event_inboxes
+            for key, inbox in inboxes.copy().items():
+                if inbox is self.shared.mailbox.inbox:
+                    inboxes.pop(key, None)
             with contextlib.suppress(BackendError):
                 self._post(browser, "Target.disposeBrowserContext")
             self.shared.downloads.close()
@@ -115,6 +117,12 @@ class Tabs:
         """Whether there has only been one tab, with no real server and no download."""
         is_alone = not self._has_had_several and self._hidden is None
         return is_alone and not self.gate.origins and self.shared.downloads.is_untouched
+
+    @property
+    def is_tidy(self) -> bool:
+        """Whether no tab has come or gone in a way that the strip does not show yet."""
+        has_room = self.strip_height == self._strip_height_for(len(self.listed))
+        return has_room and not any(tab.is_closed for tab in self.listed)
 
     def begin_episode(self, sites: Mapping[str, Site], most_tabs: int) -> None:
         """Forget what is kept here of the last episode."""
@@ -159,7 +167,7 @@ class Tabs:
         """Run the clock of every tab, and see which tabs are left."""
         runtime.run_clocks(self._front_first, milliseconds)
         for _ in range(MAX_TABS):
-            if len(self.listed) == 1 and not self.strip_height and not self.front.is_closed:
+            if len(self.listed) == 1 and self.is_tidy:
                 return
             if not self._tidy():
                 return
@@ -223,8 +231,13 @@ class Tabs:
             result_of(reply)
         return tab
 
-    def _hear(self, _: str, attached: Message) -> None:
-        """Take in a new tab."""
+    def _hear(self, method: str, event: Message) -> None:
+        if method == "Browser.downloadProgress":
+            self.shared.downloads.note(event)
+        else:
+            self._admit(event)
+
+    def _admit(self, attached: Message) -> None:
         if attached["targetInfo"]["targetId"] == self._own_target:
             self._arrived = attached
             return
@@ -245,6 +258,10 @@ class Tabs:
         # A middle click, or one with ctrl held, opens a tab behind.
         if tab.opener_id:
             self.bring_to_front(tab)
+        elif not tab.browser.frames_on_request and self.gate.admits(self.shared.link_to_open):
+            # Ordinary Chromium does not hold such a tab, so it may have loaded without the runtime.
+            tab.url = self.shared.link_to_open
+            tab.post(("Page.navigate", {"url": tab.url}))
 
     def _refuse(self, tab: Tab) -> None:
         tab.close()

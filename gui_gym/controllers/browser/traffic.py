@@ -120,8 +120,9 @@ class Traffic:
                 self._forget_document(event["frameId"], None)
             case "Page.frameNavigated":
                 self._forget_document(event["frame"]["id"], event["frame"]["loaderId"])
-            case "Page.downloadWillBegin" | "Page.downloadProgress":
-                self._note_download(event)
+            case "Page.downloadWillBegin":
+                self.downloads_expected -= 1
+                self.activity += 1
 
     def _begin(self, event: Message) -> None:
         if gist := event.setdefault("gist", _gist(event)):
@@ -138,14 +139,6 @@ class Traffic:
             # A new tab has started loading before it can tell us.
             if event.get("type") == "Document":
                 self._loading.add(event["frameId"])
-
-    def _note_download(self, event: Message) -> None:
-        if "state" not in event:
-            self.downloads_expected -= 1
-            self._loading.add(event["guid"])
-            self.activity += 1
-        elif event["state"] != "inProgress":
-            self._loading.discard(event["guid"])
 
     def _forget_document(self, frame: str, current_loader: str | None) -> None:
         self._requests = {

@@ -7,8 +7,8 @@ import traceback
 import pytest
 
 from gui_gym import ConfigError, Page, ServiceError, SetupError, TaskError
-from gui_gym.controllers.browser import ScriptError
-from tests.pages import ORIGIN, OTHER_ORIGIN, Played, loopback_server, same
+from gui_gym.controllers.browser import Response, ScriptError
+from tests.pages import ORIGIN, OTHER_ORIGIN, Played, loopback_server, page_task, same
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -114,6 +114,16 @@ def test_a_check_that_cannot_read_says_why(show, make):
         page = Played(make("gui/Web-page-v0", url=origin, instruction="Look."))
     with pytest.raises(ServiceError, match="could not open"):
         evaluate(page, "1", f"{origin}/cart")
+
+
+def test_a_servers_error_is_no_value_unless_the_check_asks_for_it(make):
+    start = Page(
+        ORIGIN, {ORIGIN: lambda asked: Response(b"Oops", 200 if asked.path == "/" else 503)}
+    )
+    page = Played(make("gui/Task-v0", task=page_task("", start=start), size=(99, 99)))
+    with pytest.raises(ServiceError, match="status 503"):
+        evaluate(page, "document.body.innerText", "/cart")
+    assert evaluate(page, "document.body.innerText", "/cart", any_status=True) == "Oops"
 
 
 def test_a_server_that_stops_is_not_the_agents_failure(make):
