@@ -52,7 +52,7 @@ def visit(
     attempts = ",".join(_ATTEMPT.format(_script_of(each)) for each in locators)
     expression = f"[location.href, {_STATUS}, [{attempts}]]"
     try:
-        address, status, results = browser.evaluate(expression, url=url, prepare=prepare)
+        address, status, results = browser.evaluate(expression, url, prepare, any_status=True)
     except ScriptError as error:
         if "SyntaxError" in str(error):
             raise ServiceError(f"a locator of this task is broken: {error}") from error
