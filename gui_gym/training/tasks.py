@@ -127,7 +127,8 @@ def probe(config: TrainConfig, tasks: Sequence[Source], processes: int) -> int:
             env.reset(seed=0, options={"task": its_tasks[0].task})
         played = {each.task for each in its_tasks}
         templates = [it for it in core_of(env).templates if played & {None, it.name}]
-        if names := [each.name for each in templates if not each.outline().has_milestones]:
+        feasible = [each for each in templates if each.draw(0).feasible]
+        if names := [each.name for each in feasible if not each.outline().has_milestones]:
             logger.warning("Without milestones, so paid only for success: %s", ", ".join(names))
     if count < processes:
         raise SetupError(f"{processes} processes need a machine each, and {count} are free")
