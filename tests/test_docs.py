@@ -13,7 +13,15 @@ RUNNABLE = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ("environments", "rewards", "browser", "evaluation", "agents", "desktop")
+        for name in (
+            "environments",
+            "rewards",
+            "browser",
+            "web-sites",
+            "evaluation",
+            "agents",
+            "desktop",
+        )
     ),
 ]
 
