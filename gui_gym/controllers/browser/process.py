@@ -43,6 +43,8 @@ _FLAGS = (
     *("--password-store=basic", "--use-mock-keychain", "--disable-popup-blocking"),
     *("--disable-site-isolation-trials", "--enable-features=NetworkServiceInProcess2"),
     "--blink-settings=imageAnimationPolicy=2",
+    # Otherwise a new document drops input until its first frame has been committed.
+    "--allow-pre-commit-input",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     f"--proxy-server={UNREACHABLE_HOST}",
     f"--host-resolver-rules=MAP {UNREACHABLE_HOST} ~NOTFOUND",
