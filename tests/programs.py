@@ -8,7 +8,8 @@ from gui_gym.runs.install import apt_install
 PACKAGES = (
     *("qemu-system-x86", "qemu-utils"),  # Snapshots.
     *("dbus-daemon", "at-spi2-core", "python3-pyatspi"),  # The tree of the stand-in for a VM.
-    *("dokuwiki", "php-cli", "libjs-jquery-ui-docs", "python3-doc"),  # Pages that others wrote.
+    *("libjs-jquery-ui-docs", "libjs-requirejs", "python3-doc"),  # Pages that others wrote.
+    *("php-cgi", "php-cli", "dokuwiki"),  # Without the first, the wiki would bring Apache.
 )
 
 if __name__ == "__main__":

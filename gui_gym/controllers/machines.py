@@ -136,7 +136,7 @@ class Machines(Section):
 
     @model_validator(mode="after")
     def _check_apart(self) -> Self:
-        owned = {
+        owned: dict[str, list[tuple[str | None, ...]]] = {
             "VMs": [(each.identity, each.qmp, each.reset_command) for each in self.vms],
             "devices": [
                 (each.identity, plain_address(each.console or "")) for each in self.devices

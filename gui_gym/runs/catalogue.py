@@ -15,7 +15,8 @@ content and its wording. A milestone that already holds at reset is left out of 
 
 def as_page(suites: Sequence[tuple[Entry, Sequence[Template]]]) -> str:
     """Describe each id's templates. MiniWoB++ draws its problems in the page, so has no example."""
-    lines, pages, others = [_INTRODUCTION], [], []
+    lines, others = [_INTRODUCTION], []
+    pages: list[Template] = []
     for entry, templates in suites:
         if "page" in entry.arguments:
             pages += templates

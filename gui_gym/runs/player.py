@@ -77,7 +77,8 @@ class Player:
 
     def take(self, job: Job, probably_next: Job | None) -> None:
         """Begin an episode. Getting the env and resetting it are left to `catch_up`."""
-        self._episode, self._began = Episode(job), time.monotonic()
+        self._episode = Episode(job)
+        self._began = self._acted = time.monotonic()
         self._replies_done: int | None = None
         self._next = probably_next if probably_next and probably_next.env == job.env else None
 

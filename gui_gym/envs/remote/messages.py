@@ -95,7 +95,7 @@ class Packer:
         if screen.screenshot is not None and screen.png:
             scene.png = screen.png
         elif screen.screenshot is not None:
-            scene.change = _compressed((screen.screenshot ^ self._last).ravel().data)
+            scene.change = _compressed((screen.screenshot ^ self._last).tobytes())
             self._last = screen.screenshot
         if screen.elements is not None:
             scene.rows = _compressed(orjson.dumps(screen.elements, default=tuple))
@@ -115,7 +115,7 @@ class Packer:
         return Screen(pixels, elements, scene.cut, scene.app, scene.png)
 
 
-def _compressed(data: bytes | memoryview) -> bytes:
+def _compressed(data: bytes) -> bytes:
     return bytes(imagecodecs.zstd_encode(data, level=1))
 
 
