@@ -196,7 +196,7 @@ def test_a_phone_can_be_allowed_and_what_it_lacks_is_named(env_of, plug_in):
             env.reset()
     assert (
         env_of("contacts", phone, allow_erase=True).reset()[1]["backend"]
-        == "test device (phone, API 33)"
+        == "test device (phone, API 33), without uiautomator2"
     )
 
 
