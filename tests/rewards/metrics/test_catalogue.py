@@ -73,5 +73,5 @@ compare_table("a.xlsx", rules=[])
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     assert run.stdout == "1.0\n"
-    assert "SetupError: openpyxl" in run.stderr
+    assert "MissingExtraError: openpyxl" in run.stderr
     assert ".[office]" in run.stderr
