@@ -91,17 +91,18 @@ def measure_ours(peer_bench, tasks, seconds):
             else:
                 env, area = gym.make(f"gui/MiniWoB-{task}-v0"), (160, 210)
             results[task] = measure_latency(peer_bench, env, area, seconds)
-    return {**results, "parallel": measure_throughput(peer_bench, seconds)}
+    return {**results, "parallel": measure_throughput(peer_bench, 2 * seconds)}
 
 
 def measure_peers(arguments, tasks):
-    def run(*options):
+    def run(seconds, *options):
         command = [arguments.peer_python, arguments.peer_bench, "--peers", *arguments.peers]
-        command += ["--seconds", str(arguments.seconds), *options]
+        command += ["--seconds", str(seconds), *options]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
-    alone = run("--tasks", *tasks)["results"]
-    parallel = run("--tasks", THROUGHPUT_TASK, "--parallel", str(ENVS))["results"]
+    alone = run(arguments.seconds, "--tasks", *tasks)["results"]
+    parallel = run(2 * arguments.seconds, "--tasks", THROUGHPUT_TASK, "--parallel", str(ENVS))
+    parallel = parallel["results"]
     return {name: {**alone[name], "parallel": parallel[name][THROUGHPUT_TASK]} for name in alone}
 
 

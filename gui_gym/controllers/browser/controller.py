@@ -25,6 +25,8 @@ from gui_gym.settings import Settings
 
 _LONG_PRESS_MILLISECONDS = 1000
 _LEAST_SCALE = 0.5
+_RESETS_PER_COLLECTION = 8
+"""Left to itself, V8 keeps about a hundred old documents, and 300 MB, in a tab that is reused."""
 
 
 class UnreachablePageError(SetupError):
@@ -44,6 +46,7 @@ class BrowserController:
         self._dialog: Dialog | None = None
         self._chooser: Chooser | None = None
         self._is_sound = False
+        self._resets = 0
 
     def prepare(self, start: Page) -> None:
         """A page loads quickly enough without."""
@@ -72,6 +75,9 @@ class BrowserController:
         # The last page may have stored something, or opened a dialog, on its way out.
         if is_reused and (self._has_stored or self._dialog):
             self.reset(start)
+        self._resets += 1
+        if self._resets % _RESETS_PER_COLLECTION == 0:
+            self.tab.post(("HeapProfiler.collectGarbage", {}))
 
     def perform(self, action: actions.Action) -> None:
         self._is_sound, self._camera.needs_frame = False, True

@@ -87,6 +87,14 @@ def test_a_browser_that_died_between_episodes_goes_unnoticed(show):
     assert page.reset().names() == ["Hello"]
 
 
+def test_old_documents_do_not_pile_up_in_a_tab(make):
+    env = make("gui/MiniWoB-click-checkboxes-v0")
+    for seed in range(45):
+        env.reset(seed=seed)
+    [counters] = env.unwrapped.state.controller.tab.run(("Memory.getDOMCounters", {}))
+    assert counters["documents"] < 20
+
+
 def test_envs_share_a_browser_up_to_the_limit(show):
     pages = [show("", env={"envs_per_browser": 2}) for _ in range(3)]
     first, second, third = (browser_processes(page.env)[0] for page in pages)
