@@ -39,6 +39,8 @@ class Scene(_Message):
 
     png: bytes | None = None
     change: bytes | None = None
+    """A flag for each line of pixels, and then how the flagged ones differ from the last frame."""
+
     rows: bytes | None = None
     cut: bool = False
     app: Any = None
@@ -95,8 +97,10 @@ class Packer:
         if screen.screenshot is not None and screen.png:
             scene.png = screen.png
         elif screen.screenshot is not None:
-            scene.change = _compressed((screen.screenshot ^ self._last).tobytes())
-            self._last = screen.screenshot
+            new, old = screen.screenshot, self._last
+            lines = (new != old).reshape(len(new), -1).any(axis=1)
+            scene.change = _compressed(lines.tobytes() + (new[lines] ^ old[lines]).tobytes())
+            self._last = new
         if screen.elements is not None:
             scene.rows = _compressed(orjson.dumps(screen.elements, default=tuple))
         return scene
@@ -107,8 +111,9 @@ class Packer:
         if scene.png:
             pixels = np.ascontiguousarray(imagecodecs.spng_decode(scene.png)[..., :3])
         elif scene.change:
-            change = imagecodecs.zstd_decode(scene.change, out=self._last.nbytes)
-            self._last ^= np.frombuffer(change, np.uint8).reshape(self._last.shape)
+            height, *line = self._last.shape
+            change = np.frombuffer(imagecodecs.zstd_decode(scene.change), np.uint8)
+            self._last[change[:height].view(bool)] ^= change[height:].reshape(-1, *line)
             pixels = self._last.copy()
         if scene.rows:
             elements = tuple(map(_element, orjson.loads(imagecodecs.zstd_decode(scene.rows))))
