@@ -62,6 +62,11 @@ class Element(NamedTuple):
         return self.anchor or self.box.center
 
 
+def encodable(text: str) -> str:
+    """Replace the halves of surrogate pairs that a model may write, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
 def quote(text: str) -> str:
     """Put text in double quotes, escaped so that it cannot leave them or its line."""
     quoted = encode_basestring(text)

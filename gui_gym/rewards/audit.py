@@ -1,11 +1,10 @@
 """Finding ways to exploit a shaping, by rearranging recorded episodes."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gui_gym.actions import Done, Fail
-from gui_gym.rewards.shaping import Shaping, Step, rewards_of
+from gui_gym.rewards.shaping import Shaping, Step, return_of
 
 Steps = Sequence[Step]
 
@@ -38,11 +37,6 @@ def winning_failure(shaping: str | Shaping, group: Sequence[Steps]) -> str:
                 f"{len(failure) - 1} returns {earned:.3g}, and a success {least:.3g}"
             )
     return ""
-
-
-def return_of(steps: Steps, shaping: str | Shaping) -> float:
-    """Return the sum of an episode's rewards."""
-    return math.fsum(rewards_of(steps, shaping))
 
 
 def _detours(steps: Steps) -> Iterator[tuple[int, Steps, str]]:

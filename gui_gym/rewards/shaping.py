@@ -99,3 +99,8 @@ def rewards_of(steps: Sequence[Step], reward: str | Shaping = "dense") -> list[f
     """Score a recorded episode under any shaping, with no backend."""
     shaping = load_shaping(reward)
     return [last_reward(shaping, steps[:end]) for end in range(2, len(steps) + 1)]
+
+
+def return_of(steps: Sequence[Step], reward: str | Shaping = "dense") -> float:
+    """Return the sum of a recorded episode's rewards."""
+    return math.fsum(rewards_of(steps, reward))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import imagecodecs
 
 from gui_gym.agents.protocol import Reply
+from gui_gym.elements import encodable
 from gui_gym.rewards import Step
 from gui_gym.runs.episode import AWAITING, Episode
 from gui_gym.runs.records import EpisodeRecord, StepRecord
@@ -31,7 +32,7 @@ def record_of(episode: Episode, store: FrameStore) -> EpisodeRecord:
         score=last.score,
         success=last.success,
         upstream_score=last.upstream_score,
-        unscored=_storable(episode.unscored),
+        unscored=encodable(episode.unscored),
         rubric=episode.rubric,
         verdict=last.verdict,
         is_demonstration=episode.is_demonstration,
@@ -46,10 +47,10 @@ def _record_step(step: Step, reply: Reply, reward: float, store: FrameStore) -> 
     return StepRecord(
         frame=_store_frame(step, store),
         a11y=step.observation.get("a11y"),
-        action=_storable(step.action),
+        action=encodable(step.action),
         points=list(step.points),
-        text=_storable(reply.text),
-        error=_storable(step.error),
+        text=encodable(reply.text),
+        error=encodable(step.error),
         milestones=list(step.milestones),
         broken_guards=list(step.broken_guards),
         progress=step.progress,
@@ -66,8 +67,3 @@ def _store_frame(step: Step, store: FrameStore) -> str | None:
     name = f"frames/{digest.hexdigest()[:24]}.png"
     store(name, lambda: step.png or bytes(imagecodecs.spng_encode(pixels, level=1)))
     return name
-
-
-def _storable(text: str) -> str:
-    """A model may write half of a surrogate pair, which UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode()

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from gui_gym.errors import ConfigError
 from gui_gym.rewards import Shaping, Step
-from gui_gym.rewards.audit import paying_loop, return_of, winning_failure
+from gui_gym.rewards.audit import paying_loop, winning_failure
+from gui_gym.rewards.shaping import return_of
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.records import EpisodeRecord
 

@@ -14,7 +14,7 @@ from gui_gym.controllers.vm import VmStart
 from gui_gym.envs.env import core_of
 from gui_gym.envs.task import Solution
 from gui_gym.errors import TaskError
-from gui_gym.rewards import Step, rewards_of
+from gui_gym.rewards.shaping import Step, return_of
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class _Trial:
             yield f"{self.playing} does not end within the step budget"
 
     def _expect_return(self, steps: Sequence[Step], expected: float) -> Iterator[str]:
-        total, last = math.fsum(rewards_of(steps)), steps[-1]
+        total, last = return_of(steps), steps[-1]
         if not math.isclose(total, expected, abs_tol=1e-9):
             yield (
                 f"{self.playing} returns {total:.3g}, not {expected} (score {last.score:.3g}, "

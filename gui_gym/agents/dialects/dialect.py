@@ -14,7 +14,7 @@ from gui_gym.agents.dialects.coordinates import Coordinates, Point
 from gui_gym.agents.dialects.hand import Hand
 from gui_gym.agents.dialects.reading import Call, without_thinking
 from gui_gym.config import unknown
-from gui_gym.elements import Size
+from gui_gym.elements import Size, encodable
 from gui_gym.errors import ActionError
 
 MAX_REPLY_CHARACTERS = 100_000
@@ -138,4 +138,4 @@ def refusal(reply: str, reason: str) -> Refused:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.encode(errors="replace").decode().split())
+    return " ".join(encodable(text).split())

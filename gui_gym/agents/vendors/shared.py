@@ -11,7 +11,7 @@ from gui_gym.agents.dialects.coordinates import Point
 from gui_gym.agents.dialects.dialect import refusal
 from gui_gym.agents.dialects.reading import Call
 from gui_gym.agents.model_agent import ModelAgent
-from gui_gym.elements import Size
+from gui_gym.elements import Size, encodable
 from gui_gym.errors import ServiceError, SetupError
 from gui_gym.model_api import ModelClient, ModelSettings, load_model_settings
 
@@ -73,7 +73,7 @@ class VendorAgent(ModelAgent):
         """`cut` says why the model stopped, if it did not do so of its own accord."""
         if cut:
             return [refusal(text, f"the reply was stopped: {cut}")]
-        words = text.strip()[:MAX_TEXT_CHARACTERS].encode(errors="replace").decode()
+        words = encodable(text.strip()[:MAX_TEXT_CHARACTERS])
         if calls is not None or not words:
             return self._dialect.translate(calls or (), text, screen, pointer)
         gives_up = words.lstrip("*").startswith(_GIVING_UP)

@@ -9,7 +9,7 @@ import orjson
 from pydantic import BaseModel, ConfigDict
 
 from gui_gym.controllers.protocol import Pixels, Screen
-from gui_gym.elements import Box, Element, Size
+from gui_gym.elements import Box, Element, Size, encodable
 from gui_gym.envs.stage import Cue
 from gui_gym.envs.task import Task
 from gui_gym.errors import GuiGymError
@@ -57,7 +57,7 @@ class Fault(_Message):
     @classmethod
     def of(cls, error: GuiGymError) -> "Fault":
         """Describe an error."""
-        message = str(error).encode(errors="replace").decode()
+        message = encodable(str(error))
         return cls(kinds=[kind.__name__ for kind in type(error).__mro__], message=message)
 
     def error(self) -> GuiGymError:

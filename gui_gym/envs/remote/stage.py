@@ -7,6 +7,7 @@ from typing import Protocol
 
 from gui_gym.actions import Action, Refused
 from gui_gym.controllers.protocol import Screen
+from gui_gym.elements import encodable
 from gui_gym.envs import spaces
 from gui_gym.envs.remote.messages import Packer, Reply, Request, fingerprint
 from gui_gym.envs.stage import Cue, Plan, Stage
@@ -113,4 +114,4 @@ class RemoteStage(Stage):
 
 
 def _brief(text: str) -> str:
-    return text[: spaces.MAX_ERROR_CHARACTERS].encode(errors="replace").decode()
+    return encodable(text[: spaces.MAX_ERROR_CHARACTERS])

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from gui_gym.actions import Done, Fail, PointerAction
 from gui_gym.controllers.protocol import Pixels
 from gui_gym.controllers.scaling import rescale_pixels, rescale_point
-from gui_gym.elements import Size
+from gui_gym.elements import Size, encodable
 from gui_gym.errors import ActionError, SetupError
 from gui_gym.parsing import parse_action
 from gui_gym.rewards.shaping import Step
@@ -73,7 +73,7 @@ def _caption(step: Step) -> str:
             return ""
         details = action.model_dump(exclude=_AIM if isinstance(action, PointerAction) else None)
         text = f"{action.verb}({', '.join(f'{key}={x!r}' for key, x in details.items())})"
-    text = " ".join(text.encode(errors="replace").decode().split())
+    text = " ".join(encodable(text).split())
     return text if len(text) <= _LONGEST_CAPTION else f"{text[:_LONGEST_CAPTION]}..."
 
 

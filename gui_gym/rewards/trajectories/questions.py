@@ -4,6 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
+from gui_gym.elements import encodable
 from gui_gym.rewards.trajectories.rubric import ActionMode, Method
 
 _ROLE = (
@@ -109,4 +110,4 @@ def read_note(reply: str) -> str | None:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.encode(errors="replace").decode().split())[:_LONGEST_TEXT]
+    return " ".join(encodable(text).split())[:_LONGEST_TEXT]

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from PIL import Image, UnidentifiedImageError
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter
 
+from gui_gym.elements import encodable
 from gui_gym.envs.android.spa import tasks as spa
 from gui_gym.envs.android.spa.table import KEY, column_name, read_rows
 from gui_gym.envs.files.source import TaskFile
@@ -188,7 +189,7 @@ def _step(frame: str, entry: _Entry | None) -> StepRecord:
             words, points = name or "", [(int(x), int(y))]
         case _:
             words, points = ": ".join(map(str, filter(None, (name, how.detail)))), []
-    return StepRecord(frame=frame, action=words.encode(errors="replace").decode(), points=points)
+    return StepRecord(frame=frame, action=encodable(words), points=points)
 
 
 def _stored(folder: RunFolder, file: Path) -> str:
