@@ -68,6 +68,14 @@ class Fault(_Message):
         )
 
 
+class Completion(_Message):
+    """What a task's `complete` made of it."""
+
+    instruction: str
+    milestones: list[str]
+    has_solution: bool
+
+
 class Reply(_Message):
     """What came of a request."""
 
@@ -77,6 +85,7 @@ class Reply(_Message):
 
     backend: str = ""
     fingerprint: str = ""
+    completion: Completion | None = None
     fault: Fault | None = None
 
 

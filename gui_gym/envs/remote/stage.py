@@ -9,12 +9,12 @@ from gui_gym.actions import Action, Refused
 from gui_gym.controllers.protocol import Screen
 from gui_gym.elements import encodable
 from gui_gym.envs import spaces
-from gui_gym.envs.remote.messages import Packer, Reply, Request, fingerprint
+from gui_gym.envs.remote.messages import Completion, Packer, Reply, Request, fingerprint
 from gui_gym.envs.stage import Cue, Plan, Stage
 from gui_gym.envs.task import Task
-from gui_gym.errors import ActionError, BackendError, SetupError
+from gui_gym.errors import ActionError, BackendError, SetupError, TaskError
 from gui_gym.parsing import parse_action
-from gui_gym.rewards.milestones import State
+from gui_gym.rewards.milestones import Milestone, State
 from gui_gym.rewards.shaping import Step
 
 
@@ -59,7 +59,7 @@ class RemoteStage(Stage):
             self.close()
             self._link, self._packer = self._connect(task), Packer(self.plan.size)
             reply = self._ask(request)
-        self.task = task.complete(task, self.state) if task.complete else task
+        self.task = self._completed(task, reply.completion)
         if fingerprint(self.task) != reply.fingerprint:
             raise SetupError(
                 f"the other machine draws {task.name} differently. It needs the same version of "
@@ -89,6 +89,15 @@ class RemoteStage(Stage):
         if link:
             link.close()
 
+    def _completed(self, task: Task, there: Completion | None) -> Task:
+        """Most `complete`s read the controller, so only one that makes the solution is run here."""
+        if there is None or task.complete is None:
+            return task
+        if there.has_solution and task.solution is None:
+            return task.complete(task, self.state)
+        milestones = [Milestone(name, _checked_there) for name in there.milestones]
+        return replace(task, instruction=there.instruction, milestones=milestones)
+
     def _ask(self, request: Request) -> Reply:
         if self._link is None:
             raise LinkLostError("the other machine was lost; call reset")
@@ -111,6 +120,10 @@ class RemoteStage(Stage):
         assert reply.step
         observation = self._observation(reply.step.error)
         return replace(reply.step, observation=observation, png=self.screen.png)
+
+
+def _checked_there(_: State) -> bool:
+    raise TaskError("this milestone can only be checked on the machine that plays the episode")
 
 
 def _brief(text: str) -> str:

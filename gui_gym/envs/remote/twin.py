@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gui_gym.actions import Refused
-from gui_gym.envs.remote.messages import Fault, Packer, Reply, Request, fingerprint
+from gui_gym.envs.remote.messages import Completion, Fault, Packer, Reply, Request, fingerprint
 from gui_gym.envs.stage import Stage
 from gui_gym.errors import GuiGymError, ServiceError
 from gui_gym.rewards.shaping import Step
@@ -38,6 +38,11 @@ class Twin:
                 reply.fingerprint = fingerprint(stage.task)
                 if reply.scene and stage.task.complete:
                     reply.scene.app = stage.screen.app
+                    reply.completion = Completion(
+                        instruction=stage.task.instruction,
+                        milestones=[each.name for each in stage.task.milestones],
+                        has_solution=stage.task.solution is not None,
+                    )
                 return reply
             case "act", _:
                 action, refusal = request.action, request.refusal

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+from dataclasses import replace
 
 import gymnasium as gym
 import psutil
@@ -10,7 +11,7 @@ import pytest
 import ray
 from ray.cluster_utils import Cluster
 
-from gui_gym import BackendError, ServiceError, SetupError, Task
+from gui_gym import BackendError, Milestone, ServiceError, SetupError, Task
 from gui_gym.agents.solution import SolutionAgent
 from gui_gym.controllers.vm import VmStart
 from gui_gym.runs.capacity import usable_envs
@@ -65,6 +66,19 @@ def test_a_task_of_ones_own_plays_in_a_vector_env(remote):
         envs.reset(seed=0)
         envs.step(['click(name="Go")', "wait()"])
         assert envs.step(["done()"] * 2)[1].tolist() == [1, 0]
+
+
+def test_a_task_that_reads_its_controller_at_reset_plays(make, remote):
+    def complete(task, state):
+        title = state.controller.evaluate("document.title")
+        went = Milestone("went", lambda it: it.app == 7)
+        return replace(task, instruction=title, milestones=[went])
+
+    task = page_task("<title>Press Go.</title><button onclick='seen = 7'>Go</button>")
+    env = make("gui/Task-v0", task=replace(task, complete=complete), **remote)
+    assert env.reset()[0]["instruction"] == "Press Go."
+    assert [each.name for each in env.unwrapped.task.milestones] == ["went"]
+    assert env.step('click(name="Go")')[1] == 0.5
 
 
 def test_an_evaluation_that_loses_a_node_ends_like_a_local_one(cluster, remote, tmp_path, count):
