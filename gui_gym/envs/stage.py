@@ -11,6 +11,7 @@ import numpy as np
 from gui_gym.actions import Action, Done, Fail, Refused, Wait
 from gui_gym.controllers.protocol import Controller, Screen
 from gui_gym.controllers.scaling import points_of
+from gui_gym.disk import require_room
 from gui_gym.elements import Size, format_tree
 from gui_gym.envs import spaces
 from gui_gym.envs.aiming import aim
@@ -134,8 +135,11 @@ class LocalStage(Stage):
         self.steps = [Step(self._observation(""), png=self.screen.png)]
 
     def act(self, action: str | Action) -> None:
-        performed, error = self._perform(action)
-        self._look(performed)
+        try:
+            performed, error = self._perform(action)
+            self._look(performed)
+        finally:
+            require_room()  # Without it, neither an outcome nor a crash is the agent's.
         aimed = points_of(performed).values() if performed else ()
         points = tuple((int(x), int(y)) for x, y in aimed)
         taken = Step(

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 from filelock import FileLock, Timeout
 
+from gui_gym.disk import full_disk_explained
 from gui_gym.errors import ConfigError
 from gui_gym.settings import Settings
 from gui_gym.training.config import PolicySettings, TrainConfig, load_config
@@ -102,7 +103,7 @@ def claimed(config: TrainConfig, method: str, name: str) -> Iterator[Path]:
         raise ConfigError(
             f"cannot make the folder {error.filename}: {error.strerror}; give another output_dir"
         ) from None
-    with lock:
+    with lock, full_disk_explained(folder, f"go on with --output_dir {folder} --resume"):
         check_folder(config, method)
         _replace(folder / _CONFIG, yaml.safe_dump(config.as_written(), sort_keys=False))
         yield folder

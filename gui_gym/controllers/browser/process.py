@@ -6,11 +6,11 @@ import os
 import shutil
 import signal
 import subprocess
-import tempfile
 import threading
 from pathlib import Path
 
 from gui_gym.controllers.browser.devtools import Connection
+from gui_gym.disk import Scratch
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import Settings
 
@@ -109,7 +109,8 @@ class Browser:
         """Known once it has started."""
         self._made_for = (settings, scale)
         self._users = 0
-        self.folder = tempfile.mkdtemp(prefix="gui-gym-")
+        self._scratch = Scratch()
+        self.folder = str(self._scratch.path)
         flags = [*_FLAGS, f"--user-data-dir={self.folder}/profile"]
         # A requested frame ignores a scale that is only emulated.
         flags += [f"--force-device-scale-factor={scale}"]
@@ -185,10 +186,11 @@ class Browser:
             self._running.remove(self)
             self._kill()
             self._close_pipes()
-            shutil.rmtree(self.folder, ignore_errors=True)
+            self._scratch.remove()
 
     def _close_pipes(self) -> None:
         self.connection.fail("the browser was closed")
+        self._scratch.disown()
         for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
             assert pipe
             pipe.close()

@@ -2,12 +2,10 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 import weakref
 from collections.abc import Mapping, Sequence
@@ -22,6 +20,7 @@ from gui_gym.controllers.desktop.isolation import (
     throwaway_uid,
 )
 from gui_gym.controllers.desktop.seccomp import system_call_filter
+from gui_gym.disk import Scratch
 
 _WARDEN = str(Path(__file__).with_name("warden.py"))
 _POLL_SECONDS = 0.002
@@ -47,7 +46,8 @@ class Sandbox:
         self.isolation, self._timeout = isolation, timeout
         self._uid = throwaway_uid() if isolation == "landlock" else 0
         # Not TMPDIR, which may be closed to that user, or too long a path for a socket.
-        self.folder = Path(tempfile.mkdtemp(prefix="gui-gym-", dir="/tmp"))
+        self._scratch = Scratch("/tmp")
+        self.folder = self._scratch.path
         self._warden, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._warden.settimeout(timeout)
         self._programs: list[int] = []
@@ -121,6 +121,7 @@ class Sandbox:
     def close(self) -> None:
         """Have everything killed and removed, without waiting for that."""
         self._warden.close()
+        self._scratch.disown()
 
     def is_gone(self, *, wait: bool = False) -> bool:
         """After `close`, say whether nothing is left. A warden that was killed is stood in for."""
@@ -129,7 +130,7 @@ class Sandbox:
         if status:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
-            shutil.rmtree(self.folder, ignore_errors=True)
+            self._scratch.remove()
             for pid in self._programs:
                 for file in Path("/dev/shm").glob(f"*faketime_*_{pid}"):
                     file.unlink(missing_ok=True)

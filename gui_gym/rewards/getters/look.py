@@ -3,14 +3,13 @@
 import copy
 import functools
 import json
-import shutil
-import tempfile
 import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from gui_gym.controllers.vm import Completed, Guest, Reply
+from gui_gym.disk import Scratch
 from gui_gym.errors import BackendError
 
 T = TypeVar("T")
@@ -86,9 +85,9 @@ class Look:
 
     def scratch_folder(self) -> Path:
         """Make a folder on this machine that lasts as long as the look."""
-        folder = tempfile.mkdtemp(prefix="gui-gym-check-")
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        return Path(folder)
+        scratch = Scratch()
+        weakref.finalize(self, scratch.remove)
+        return scratch.path
 
 
 def as_text(content: bytes | None) -> str | None:

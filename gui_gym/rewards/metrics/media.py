@@ -3,13 +3,12 @@
 import importlib
 import math
 import subprocess
-import tempfile
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gui_gym.config import require_extra
+from gui_gym.disk import Scratch
 from gui_gym.errors import BackendError
 from gui_gym.rewards.metrics.pictures import MOST_PIXELS
 from gui_gym.rewards.metrics.upstream import Quirk, graded
@@ -32,8 +31,8 @@ _ALIKE_DISTANCE = 0.1
 def _decode(source: Source, *output: str) -> bytes:
     require_extra("media", "imageio_ffmpeg")
     program = importlib.import_module("imageio_ffmpeg").get_ffmpeg_exe()
-    with tempfile.TemporaryDirectory(prefix="gui-gym-media-") as folder:
-        copy = Path(folder, "input")
+    with Scratch() as folder:
+        copy = folder / "input"
         copy.write_bytes(read_bytes(source))
         limits = ["-protocol_whitelist", "file", "-format_whitelist", _CONTAINERS]
         limits += ["-max_pixels", str(MOST_PIXELS)]

@@ -8,12 +8,12 @@ import os
 import shutil
 import signal
 import subprocess
-import tempfile
 from pathlib import Path
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
+from gui_gym.disk import Scratch
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.rewards.office.cells import Area, Position, Value
 from gui_gym.rewards.office.files import MOST_BYTES, UnreadableError, parsing
@@ -44,8 +44,7 @@ def export_csv(*sheets: Sheet) -> list[str]:
             "sheet_print needs LibreOffice to show cells as text. Run `gui-gym setup desktop`, "
             "or put <file>-<sheet>.csv beside each workbook"
         )
-    with tempfile.TemporaryDirectory(prefix="gui-gym-csv-") as name:
-        folder = Path(name)
+    with Scratch() as folder:
         copies = [folder / f"{number}.xlsx" for number in range(len(sheets))]
         for sheet, book, copy in zip(sheets, books, copies, strict=True):
             with parsing(sheet.package.source):
