@@ -3,12 +3,14 @@
 import contextlib
 import os
 import time
+from collections.abc import Iterator
 
 from gui_gym.errors import BackendError
 
 _BUSY_STATES = b"RD"
 _STOPPED = ord("T")
 _LONGEST_NAP = 0.016
+_LONGEST_ABSENCE = 0.5
 
 
 class _Thread:
@@ -53,18 +55,18 @@ class Activity:
 
     def await_idle(self, seconds: float) -> bool:
         """Wait for a moment at which every thread sleeps. Returns whether it came in time."""
-        began = time.monotonic()
+        watched = _seconds_watched()
         while True:
             while busy := self._first_busy():
                 while self._is_busy(busy):
-                    waited = time.monotonic() - began
+                    waited = next(watched)
                     if waited > seconds:
                         return False
                     time.sleep(min(waited / 32, _LONGEST_NAP))
             # One thread may have woken another, and gone to sleep, behind the scan's back.
             if not self._any_has_run():
                 return True
-            if time.monotonic() - began > seconds:
+            if next(watched) > seconds:
                 return False
 
     def close(self) -> None:
@@ -101,3 +103,12 @@ class Activity:
         with open(f"{folder}/children", "rb", buffering=0) as children:  # noqa: PTH123
             for pid in (folder.split("/")[2], *children.read().decode().split()):
                 self.watch(pid)
+
+
+def _seconds_watched() -> Iterator[float]:
+    """Leave out the time for which we were stopped, as by Ctrl-Z: it is no hang of the agent's."""
+    seconds, last = 0.0, time.monotonic()
+    while True:
+        yield seconds
+        before, last = last, time.monotonic()
+        seconds += min(last - before, _LONGEST_ABSENCE)
