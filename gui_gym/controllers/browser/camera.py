@@ -14,6 +14,7 @@ from gui_gym.controllers.protocol import Pixels
 from gui_gym.errors import BackendError
 
 _MOST_AFTERMATHS = 2
+_MOST_ROUNDS = 100
 
 
 class Camera:
@@ -50,7 +51,7 @@ class Camera:
     def look(self, screenshot: bool, tree: bool) -> tuple[Pixels | None, Message]:
         """Return the pixels, and what the page's runtime saw."""
         aftermaths = 0
-        for round_number in range(runtime.MOST_ROUNDS):
+        for round_number in range(_MOST_ROUNDS):
             tab = self._tabs.front
             tab.await_loading()
             activity = tab.traffic.activity
@@ -60,7 +61,7 @@ class Camera:
                 self._picture = None
                 self._pass_time(0)
                 continue
-            if self.needs_frame and round_number < runtime.MOST_ROUNDS // 2:
+            if self.needs_frame and round_number < _MOST_ROUNDS // 2:
                 # Drawing fires scroll and animation events, and loads what the styles refer to.
                 if look["stirred"] and aftermaths < _MOST_AFTERMATHS:
                     aftermaths += 1

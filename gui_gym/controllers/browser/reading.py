@@ -42,10 +42,10 @@ def evaluate_elsewhere(
     tab = tabs.hidden
 
     def pass_time(milliseconds: int) -> None:
-        tabs.shared.seconds_waited = 0
-        runtime.run_clocks(lambda: [tab], milliseconds // 2)
+        tabs.shared.renew_patience()
+        runtime.run_clocks(tabs.shared, lambda: [tab], milliseconds // 2)
         tab.draw(screenshot=False)  # Some pages load what a frame shows to be in view.
-        runtime.run_clocks(lambda: [tab], milliseconds // 2)
+        runtime.run_clocks(tabs.shared, lambda: [tab], milliseconds // 2)
 
     try:
         tab.install({"carry": carry})

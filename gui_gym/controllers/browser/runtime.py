@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from gui_gym.controllers.browser.devtools import Command, Message
-from gui_gym.controllers.browser.tab import Tab
+from gui_gym.controllers.browser.tab import Shared, Tab
 from gui_gym.elements import MAX_ELEMENTS, Box, Element
 from gui_gym.errors import BackendError, TaskError
 
-MOST_ROUNDS = 100
+MOST_STOPS = 1000
+"""How often the clocks stand still for the network in one step. Then they run on regardless."""
+
 _MODULES = (
     "base",
     "frames",
@@ -66,18 +68,20 @@ def ask(tab: Tab, function: str, *arguments: object) -> Any:
     return returned(tab.replies(tab.send(call(function, *arguments)))[0])
 
 
-def run_clocks(tabs: Callable[[], Sequence[Tab]], milliseconds: int) -> None:
+def run_clocks(shared: Shared, tabs: Callable[[], Sequence[Tab]], milliseconds: int) -> None:
     """Let time pass in tabs, also in any that open meanwhile. It stands still while one loads."""
     left: dict[Tab, int | bool] = {}
-    for _ in range(MOST_ROUNDS):
-        unfinished = [tab for tab in tabs() if left.get(tab) is not False or not tab.is_quiet]
-        if not unfinished:
-            return
+    while unfinished := [tab for tab in tabs() if left.get(tab) is not False or not tab.is_quiet]:
+        may_stop = shared.stops < MOST_STOPS
         for tab in unfinished:
             tab.await_loading()
             wanted = int(left.get(tab, milliseconds))
-            answer = ask(tab, "advance", wanted)
+            answer = ask(tab, "advance", wanted, may_stop)
             left[tab] = wanted if answer is None else answer and int(answer)
+            tab.traffic.polls.pass_time(wanted - left[tab])
+        if not may_stop:
+            return
+        shared.stops += 1
 
 
 def returned(reply: Message) -> Any:

@@ -56,6 +56,12 @@ class Shared:
     link_to_open: str = ""
     seconds_waited: float = 0
     """For the network, in this step."""
+    stops: int = 0
+    """How often the clocks have stood still for it, in this step."""
+
+    def renew_patience(self) -> None:
+        """Wait for the network as at the start of a step."""
+        self.seconds_waited = self.stops = 0
 
 
 class Tab:
@@ -145,21 +151,20 @@ class Tab:
 
     def await_loading(self) -> None:
         """Wait for navigations and requests, except those that a server holds open."""
-        if self.is_quiet:
-            return self.traffic.stop_waiting()
         shared, start = self._shared, time.monotonic()
+        in_step = _PATIENCES_IN_A_STEP * LOADING_PATIENCE_SECONDS - shared.seconds_waited
 
         def has_waited_enough() -> bool:
             # Python's own sites always answer, however busy the machine is.
             if not shared.gate.origins and self.traffic.downloads_expected <= 0:
                 return False
-            in_step = _PATIENCES_IN_A_STEP * LOADING_PATIENCE_SECONDS - shared.seconds_waited
             return time.monotonic() - start > min(LOADING_PATIENCE_SECONDS, in_step)
 
-        self._await(lambda: self.is_quiet or has_waited_enough())
-        shared.seconds_waited += time.monotonic() - start
-        shared.downloads.awaited.clear()
-        return self.traffic.stop_waiting()
+        if not self.is_quiet:
+            self._await(lambda: self.is_quiet or has_waited_enough())
+            shared.seconds_waited += time.monotonic() - start
+            shared.downloads.awaited.clear()
+        self.traffic.stop_waiting(had_its_time=in_step >= LOADING_PATIENCE_SECONDS)
 
     def draw(self, *, screenshot: bool) -> bytes | None:
         """Let the page draw one frame. Around a navigation there may be no picture yet."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from gui_gym.controllers.browser import runtime
 from gui_gym.controllers.browser.devtools import Command, Inbox, Mailbox, Message, result_of
 from gui_gym.controllers.browser.downloads import Downloads
+from gui_gym.controllers.browser.polls import Polls
 from gui_gym.controllers.browser.process import Browser
 from gui_gym.controllers.browser.sites import Site
 from gui_gym.controllers.browser.tab import Shared, Tab
@@ -127,12 +128,13 @@ class Tabs:
     def begin_episode(self, sites: Mapping[str, Site], most_tabs: int) -> None:
         """Forget what is kept here of the last episode."""
         self.gate.sites, self.most, self.shared.clipboard = sites, most_tabs, ""
-        self.front.traffic.forget_polls()
+        self.front.traffic.polls = Polls()
         self.begin_step()
 
     def begin_step(self) -> None:
         """Renew the limits that hold for one step."""
-        self.shared.downloads.news, self.shared.seconds_waited, self._refused = "", 0, 0
+        self.shared.downloads.news, self._refused = "", 0
+        self.shared.renew_patience()
 
     def call(self, method: str, **parameters: object) -> Message:
         """Run a command of the browser on this context."""
@@ -165,13 +167,13 @@ class Tabs:
 
     def pass_time(self, milliseconds: int) -> None:
         """Run the clock of every tab, and see which tabs are left."""
-        runtime.run_clocks(self._front_first, milliseconds)
+        runtime.run_clocks(self.shared, self._front_first, milliseconds)
         for _ in range(MAX_TABS):
             if len(self.listed) == 1 and self.is_tidy:
                 return
             if not self._tidy():
                 return
-            runtime.run_clocks(self._front_first, 0)
+            runtime.run_clocks(self.shared, self._front_first, 0)
 
     def _front_first(self) -> list[Tab]:
         tabs = [tab for tab in self.listed if not tab.is_closed]

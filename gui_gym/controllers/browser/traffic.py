@@ -1,19 +1,15 @@
 """The network: serving sites, refusing other origins, and knowing when a tab has loaded."""
 
 import base64
-import re
-from collections import Counter
 from collections.abc import Collection, Mapping
 
 from gui_gym.controllers.browser.devtools import Command, Message
+from gui_gym.controllers.browser.polls import Polls
 from gui_gym.controllers.browser.process import UNREACHABLE_HOST
 from gui_gym.controllers.browser.sites import Request, Site, origin_of
 
 _ENDLESS_KINDS = ("EventSource", "Media", "WebSocket", "Ping")
-_SCRIPTED_KINDS = ("XHR", "Fetch")
 _REFUSED = "net::ERR_CONNECTION_REFUSED"
-_REPEATS_OF_A_POLL = 50
-_OVERSTAYS_OF_A_POLL = 2
 
 
 class Gate:
@@ -68,32 +64,21 @@ class Traffic:
         """How many are certain to begin, though the browser has not said so yet."""
         self.refused_page = ""
         """The address of a page whose server refused the connection."""
+        self.polls = Polls()
         self._requests: dict[str, Message] = {}
         self._loading: set[str] = set()
-        self._polls: set[str] = set()
-        self._repeats = Counter[str]()
-        self._overstays = Counter[str]()
 
     @property
     def is_quiet(self) -> bool:
         """Whether nothing is loading."""
         return not self._requests and not self._loading and self.downloads_expected <= 0
 
-    def stop_waiting(self) -> None:
+    def stop_waiting(self, *, had_its_time: bool) -> None:
         """Treat what is still loading as background work, such as a long poll."""
-        for gist in {each["gist"] for each in self._requests.values()} - {""}:
-            self._overstays[gist] += 1
-            if self._overstays[gist] >= _OVERSTAYS_OF_A_POLL:
-                self._polls.add(gist)
+        self.polls.give_up(had_their_time=had_its_time)
         self._requests.clear()
         self._loading.clear()
-        self._repeats.clear()
         self.downloads_expected = 0
-
-    def forget_polls(self) -> None:
-        """Await every request again."""
-        self._polls.clear()
-        self._overstays.clear()
 
     def note(self, method: str, event: Message) -> None:
         """Take in one DevTools event."""
@@ -103,10 +88,10 @@ class Traffic:
             case "Network.responseReceived" if event["type"] == "Document":
                 self._requests.get(event["requestId"], {})["is_file"] = _is_file(event["response"])
             case "Network.loadingFinished":
-                self._requests.pop(event["requestId"], None)
+                self._end(event["requestId"])
             case "Network.loadingFailed":
                 # A navigation that turns into a download is reported as cancelled.
-                request = self._requests.pop(event["requestId"], {})
+                request = self._end(event["requestId"])
                 self.downloads_expected += bool(request.get("is_file") and event.get("canceled"))
                 if request.get("type") == "Document" and event["errorText"] == _REFUSED:
                     self.refused_page = request["request"]["url"]
@@ -125,35 +110,26 @@ class Traffic:
                 self.activity += 1
 
     def _begin(self, event: Message) -> None:
-        if gist := event.setdefault("gist", _gist(event)):
-            self._repeats[gist] += all(each["gist"] != gist for each in self._requests.values())
-            if self._repeats[gist] > _REPEATS_OF_A_POLL:
-                self._polls.add(gist)
-            if gist in self._polls:
-                return
-        self.activity += 1
         is_remote = event["request"]["url"].startswith("http")
         # A worker's script is requested here, but finishes in the worker's own session.
         if is_remote and event["loaderId"] and event.get("type") not in _ENDLESS_KINDS:
+            if self.polls.recognise(event):
+                self._end(event["requestId"])  # It may have been redirected to the poll.
+                return
             self._requests[event["requestId"]] = event
             # A new tab has started loading before it can tell us.
             if event.get("type") == "Document":
                 self._loading.add(event["frameId"])
+        self.activity += 1
+
+    def _end(self, request_id: str) -> Message:
+        self.polls.finish(request_id)
+        return self._requests.pop(request_id, {})
 
     def _forget_document(self, frame: str, current_loader: str | None) -> None:
-        self._requests = {
-            key: request
-            for key, request in self._requests.items()
-            if request.get("frameId") != frame or request["loaderId"] == current_loader
-        }
-
-
-def _gist(event: Message) -> str:
-    """What the rounds of a poll have in common: all but the numbers in its query and body."""
-    if event.get("type") not in _SCRIPTED_KINDS:
-        return ""
-    path, _, query = str(event["request"]["url"]).partition("?")
-    return path + re.sub(r"\d+", "", f"?{query} {event['request'].get('postData', '')[:500]}")
+        for key, request in list(self._requests.items()):
+            if request.get("frameId") == frame and request["loaderId"] != current_loader:
+                self._end(key)
 
 
 def _is_file(response: Message) -> bool:

@@ -7,6 +7,8 @@ from tests.pages import Played, loopback_server, same
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
+PATIENCE = "gui_gym.controllers.browser.tab.LOADING_PATIENCE_SECONDS"
+ASKING = """<button onclick="fetch('/slow').then(r => r.text()).then(t => this.textContent = t)">Ask</button>"""
 ANIMATED = """<style>@keyframes spin { to { rotate: 360deg } }
   #spinner { width: 40px; height: 40px; background: linear-gradient(red, blue); animation: spin 1.7s linear infinite }
   input { transition: width 3s } input:focus { width: 300px }</style>
@@ -56,24 +58,33 @@ def test_what_a_scroll_handler_schedules_is_in_the_same_observation(show):
     assert "Moved" in page.do("scroll()").names()
 
 
-def test_a_slow_server_is_awaited_and_a_long_poll_is_not(make, monkeypatch):
-    monkeypatch.setattr("gui_gym.controllers.browser.tab.LOADING_PATIENCE_SECONDS", 1)
-    finished = threading.Event()
+@pytest.mark.parametrize(
+    "script",
+    [
+        "for (const _ of 'abcde') await (await fetch('/')).text(); setTimeout(show, 900)",
+        "location = '/late'",
+        "setTimeout(() => location = '/late', 50)",
+    ],
+)
+def test_the_clock_stands_still_through_a_chain_of_requests_and_a_navigation(show, script):
+    shows = "<script>show = () => document.body.append('Shown')</script>"
+    html = f"""{shows}<button onclick="(async () => {{ {script} }})()">Go</button>"""
+    page = show(html, others={"/late": f"{shows}<body onload='setTimeout(show, 900)'>"})
+    assert "Shown" in page.do('click(name="Go")').names()
+
+
+def test_a_slow_server_is_awaited(make, monkeypatch):
+    monkeypatch.setattr(PATIENCE, 999)
 
     def answer(path):
-        finished.wait({"/slow": 0.3, "/poll": 60}.get(path, 0))
-        return (
-            "Arrived"
-            if path == "/slow"
-            else """<script>fetch('/poll')</script>
-            <button onclick="fetch('/slow').then(r => r.text()).then(t => this.textContent = t)">Ask</button>"""
-        )
+        if path != "/slow":
+            return ASKING
+        time.sleep(0.3)
+        return "Arrived"
 
-    with loopback_server(answer) as (origin, asked):
-        page = Played(make("gui/Web-page-v0", url=origin, instruction="Ask."))
+    with loopback_server(answer) as (origin, _):
+        page = Played(make("gui/Web-page-v0", url=origin, instruction="Ask.", size=(99, 99)))
         assert page.do('click(name="Ask")').names() == ["Arrived"]
-        assert "/poll" in asked
-        finished.set()
 
 
 def test_endless_timers_do_not_stop_a_step(show):
@@ -82,28 +93,68 @@ def test_endless_timers_do_not_stop_a_step(show):
     assert page.do("wait()").seen - before == 250
 
 
-@pytest.mark.parametrize("seconds_held", [0, 0.1, 60])
-@pytest.mark.parametrize("again", ["poll()", "setTimeout(poll)"])
-def test_a_page_that_polls_for_ever_is_soon_not_awaited(make, monkeypatch, seconds_held, again):
-    monkeypatch.setattr("gui_gym.controllers.browser.tab.LOADING_PATIENCE_SECONDS", 0.3)
-    finished = threading.Event()
-    html = f"""<button onclick="seen = 1">Go</button><script>(function poll() {{
-        const abort = new AbortController(); setTimeout(() => abort.abort(), 500);
-        fetch(`/poll?at=${{Date.now()}}`, abort).then((r) => r.text()).finally(() => {again}) }})()</script>"""
+@pytest.fixture
+def polling(make, monkeypatch):
+    """A page on a server that answers polls until `held` is set, and then never."""
+    monkeypatch.setattr(PATIENCE, 999)
+    held, finished = threading.Event(), threading.Event()
 
     def answer(path):
-        finished.wait(seconds_held if path.startswith("/poll") else 0)
-        return html
+        if path.startswith("/poll") and held.is_set():
+            finished.wait()
+        return (
+            "Arrived" if path != "/" else f"{ASKING}<script>const text = (r) => r.text()</script>"
+        )
 
     with loopback_server(answer) as (origin, _):
-        page = Played(
-            make(
-                "gui/Web-page-v0", url=origin, instruction="Go.", probe="window.seen", size=(99, 99)
-            )
-        )
-        page.do("wait()", "wait()")
-        # From here on, awaiting a round would end in a timeout.
-        monkeypatch.setattr("gui_gym.controllers.browser.tab.LOADING_PATIENCE_SECONDS", 999)
-        seconds_held = 60
-        assert page.do('click(name="Go")', "wait()").seen == 1
+        arguments = {"url": origin, "instruction": "Ask.", "probe": "performance.now()"}
+        page = Played(make("gui/Web-page-v0", **arguments, size=(99, 99)))
+        yield page, page.env.unwrapped.state.controller.evaluate, held
         finished.set()
+
+
+def assert_only_the_poll_is_not_awaited(page, monkeypatch):
+    """Awaiting a round that is held would end in a timeout."""
+    monkeypatch.setattr(PATIENCE, 999)
+    start = page.seen
+    assert page.do('click(name="Ask")').names() == ["Arrived"]
+    assert page.seen >= start + 1000
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "fetch(`/poll?at=${Date.now()}`).then(text).then(poll)",
+        "fetch(`/poll?at=${Date.now()}`).then(text).then(() => setTimeout(poll))",
+        pytest.param(
+            "fetch(`/poll/${Math.random()}`).then(text).then(() => setTimeout(poll, 1))",
+            marks=pytest.mark.full,
+        ),
+    ],
+)
+def test_a_quick_poll_is_known_within_a_step_and_awaited_no_more(polling, monkeypatch, body):
+    page, evaluate, held = polling
+    evaluate(f"void (function poll() {{ {body} }})()")
+    page.do("wait()")
+    held.set()
+    assert_only_the_poll_is_not_awaited(page, monkeypatch)
+
+
+def test_a_long_poll_is_awaited_twice_and_no_more(polling, monkeypatch):
+    page, evaluate, held = polling
+    held.set()
+    monkeypatch.setattr(PATIENCE, 0.01)
+    evaluate("""void (function poll() { const abort = new AbortController();
+        fetch(`/poll?at=${Date.now()}`, abort); setTimeout(() => { abort.abort(); poll() }, 1000) })()""")
+    assert_only_the_poll_is_not_awaited(page.do("wait()", "wait()"), monkeypatch)
+
+
+@pytest.mark.parametrize("most_stops", [1000, 5])
+def test_a_leisurely_poll_is_awaited_and_costs_the_page_no_time(show, monkeypatch, most_stops):
+    html = """<script>let [asked, late] = [0, 0]; setInterval(async () => {
+        const start = Date.now(); await (await fetch(`/?n=${asked++}`)).text(); late += Date.now() > start }, 300)</script>"""
+    page = show(html, probe="[asked, late]")
+    monkeypatch.setattr("gui_gym.controllers.browser.runtime.MOST_STOPS", most_stops)
+    asked, late = page.do("wait(seconds=17)").seen
+    assert asked == 60
+    assert late == 0 or most_stops == 5

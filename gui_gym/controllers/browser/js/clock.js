@@ -3,6 +3,7 @@
 const FRAME_MS = 16;
 const NESTED_TIMER_MS = 4;
 const MOST_CHAINED_TIMERS = 5;
+const TASKS_TO_READ_AN_ANSWER = 8;
 const NativeDate = Date;
 const nativePostTask = scheduler.postTask.bind(scheduler);
 const nativeRequestFrame = requestAnimationFrame;
@@ -16,6 +17,7 @@ const clock = {
   owedToFrames: 0,
   scheduled: false,
   requested: false,
+  stopped: false,
   animations: new Set(),
 };
 const currentDate = () => clock.date + clock.now;
@@ -58,10 +60,15 @@ window.clearTimeout = window.clearInterval = window.cancelAnimationFrame = windo
 
 for (const [owner, name] of [[window, 'fetch'], [XMLHttpRequest.prototype, 'send']]) {
   replaceMethod(owner, name, (send) => function (...parameters) {
-    clock.requested = true;
-    return send.apply(this, parameters);
+    const sent = send.apply(this, parameters);
+    // A synchronous request is over already.
+    clock.requested ||= this?.readyState !== XMLHttpRequest.DONE;
+    return sent;
   });
 }
+window.navigation?.addEventListener('navigate', (event) => {
+  clock.requested ||= !event.destination.sameDocument;
+});
 
 const seedRandom = (seed) => {
   let state = seed;
@@ -114,14 +121,15 @@ const nextTimer = (end) => {
 
 // Returns false when all is done. Otherwise something may be loading, and the result is the time
 // that is still to pass once it has. Frames catch up then, since a timer may have replaced one.
-const runClock = async (milliseconds) => {
+const runClock = async (milliseconds, mayStop) => {
+  const mustStop = () => mayStop && clock.requested;
   if (clock.owedToFrames) await askEachFrame('follow', clock.owedToFrames);
   const start = clock.now;
   const end = start + milliseconds;
   holdAnimations();
-  await nextTask();
-  clock.requested = false;
-  for (let next; !clock.requested && (next = nextTimer(end)); ) {
+  // An action or an answer may lead to a request that the controller has not heard of yet.
+  for (let tasks = clock.stopped ? TASKS_TO_READ_AN_ANSWER : 1; tasks > 0; tasks--) await nextTask();
+  for (let next; !mustStop() && (next = nextTimer(end)); ) {
     const [id, timer] = next;
     clock.now = Math.max(clock.now, timer.due);
     clock.chain = timer.chain;
@@ -134,10 +142,12 @@ const runClock = async (milliseconds) => {
     }
     await nextTask();
   }
-  if (!clock.requested) clock.now = end;
+  clock.stopped = mustStop();
+  clock.requested = false;
+  if (!clock.stopped) clock.now = end;
   clock.chain = 0;
   moveAnimations(clock.now - start);
   clock.owedToFrames = window[0] ? clock.now - start : 0;
   clock.scheduled = false;
-  return (clock.now < end || clock.owedToFrames > 0) && end - clock.now;
+  return (clock.stopped || clock.owedToFrames > 0) && end - clock.now;
 };

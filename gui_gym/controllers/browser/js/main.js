@@ -51,13 +51,14 @@ const expectFrame = () => {
 
 // A dialog can interrupt a timer, and the next step must then wait its turn.
 let lastAdvance = Promise.resolve();
-const advance = (milliseconds) => {
+const advance = (milliseconds, mayStop) => {
   followDocument();
   updatePicker();
   finishTyping();
   if (HAS_TOUCH) forbidZoomingOut();
   if (window === top) expectFrame();
-  return (lastAdvance = lastAdvance.then(() => runClock(milliseconds)).finally(() => window.closed && report('closed')));
+  lastAdvance = lastAdvance.then(() => runClock(milliseconds, mayStop));
+  return lastAdvance.finally(() => window.closed && report('closed'));
 };
 
 // Whether the page has started a timer or an animation since its clock last ran.
@@ -90,7 +91,7 @@ const functions = {
   pressScrollbar,
   dragScrollbar: (x, y) => dragThumb?.(x, y),
   async follow(milliseconds) {
-    for (let left = milliseconds; left !== false; ) left = await advance(left);
+    for (let left = milliseconds; left !== false; ) left = await advance(left, false);
   },
   items: async (viewport) => (await new TreeWalk(viewport).items()).map(withoutNodes),
   visit(text) {
