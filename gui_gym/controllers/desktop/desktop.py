@@ -117,7 +117,7 @@ class Desktop:
         shutil.copytree(_PROFILE, sandbox.folder / "fixed/profile")
         shutil.copytree(_PROFILE / "config", sandbox.folder / "state/config")
         self._clock = Clock(sandbox.folder / "fixed/clock", _START_MILLISECONDS)
-        activity = cleanup.enter_context(closing(Activity()))
+        self._activity = activity = cleanup.enter_context(closing(Activity()))
         cleanup.callback(self._clock.close)
         plain, frozen = environment.plain(sandbox), environment.frozen_time(sandbox)
         self._display = Display(sandbox, activity, self.size, plain | frozen, timeout, cleanup)
@@ -172,6 +172,7 @@ class Desktop:
         try:
             yield
         except TimeoutError as error:
+            self._activity.await_idle(0)  # Raises if a signal has stopped it in mid-answer.
             self._display.server.sync()
             raise ApplicationLostError("the application stopped responding") from error
         except ConnectionError as error:
