@@ -10,9 +10,11 @@ MAX_ELEMENTS = 2_000
 MAX_TREE_CHARACTERS = 200_000
 CUT_NOTICE = "[cut: more is visible than the tree can hold]"
 
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
+_NUMBER = r"-?[0-9]{1,18}+"
 _LINE = re.compile(
-    rf"^(?P<indent> *)(?P<role>\S+) (?P<name>{_QUOTED}) id=(?P<id>\d+) box=(?P<box>\S+)"
+    rf"^(?P<indent> *+)(?P<role>\S++) (?P<name>{_QUOTED}) id=(?P<id>{_NUMBER})"
+    rf" box=(?P<box>(?:{_NUMBER},){{3}}{_NUMBER})"
     rf"(?: value=(?P<value>{_QUOTED}))?(?P<states>.*)$",
     re.MULTILINE,
 )
@@ -98,7 +100,7 @@ def format_tree(elements: Sequence[Element], *, cut: bool = False, boxes: bool =
 
 
 def parse_tree(tree: str) -> tuple[Element, ...]:
-    """Read the text of `format_tree` back. It does not hold anchors."""
+    """Read the text of `format_tree` back, and pass over other lines. It does not hold anchors."""
     return tuple(
         Element(
             int(line["id"]),

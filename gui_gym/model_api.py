@@ -6,11 +6,9 @@ import io
 import ipaddress
 import itertools
 import logging
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -19,6 +17,7 @@ from PIL import Image
 from pydantic import Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from gui_gym.background import in_background
 from gui_gym.config import require_extra
 from gui_gym.errors import ConfigError, ServiceError, SetupError
 
@@ -133,7 +132,7 @@ class ModelClient:
             text = reply.choices[0].message.content or ""
             used = [getattr(reply.usage, f"{of}_tokens", 0) for of in ("prompt", "completion")]
             return Completion("" + text, *(int(count or 0) for count in used))
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
             raise ServiceError(f"{self._name} sent something other than a completion") from None
 
     def call(self, request: Callable[[Any], T], deadline: float | None = None) -> T:
@@ -144,15 +143,17 @@ class ModelClient:
             pause = min(_FIRST_PAUSE * 2 ** min(attempt, 10), _LONGEST_PAUSE)
             left = max(deadline - time.monotonic(), 0.001)
             try:
-                return _within(left, request, sdk.with_options(timeout=left))
+                return in_background(partial(request, sdk.with_options(timeout=left))).result(left)
             except errors.APIStatusError as error:
                 problem = self._explain(error)
                 pause = max(pause, _asked_pause(error.response.headers.get("retry-after", "")))
             except (errors.APITimeoutError, TimeoutError):
                 problem = "did not answer in time"
-            except errors.APIConnectionError:
+            except errors.APIConnectionError as error:
+                if isinstance(error.__cause__, ServiceError):
+                    raise error.__cause__ from None
                 problem = "cannot be reached"
-            except (errors.APIError, ValueError):
+            except (errors.APIError, ValueError, RecursionError):
                 problem = "sent a garbled reply"
             if time.monotonic() + pause >= deadline:
                 break
@@ -171,11 +172,16 @@ class ModelClient:
             raise ServiceError(f"{self._name} {problem}") from None
         return problem
 
+    def _http_client(self) -> Any:
+        from gui_gym.model_http import client_options
+
+        options = client_options(uses_proxy=not is_loopback(self.settings.url.host or ""))
+        return importlib.import_module(self.package).DefaultHttpxClient(**options)
+
     @cached_property
     def _sdk(self) -> Any:
         import openai
 
-        uses_proxy = not is_loopback(self.settings.url.host or "")
         # The SDK fills these from OPENAI_* variables, which may be meant for another endpoint.
         unsent: Any = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
         return openai.OpenAI(
@@ -183,22 +189,8 @@ class ModelClient:
             api_key=self._key or "none",
             max_retries=0,
             default_headers=unsent,
-            http_client=openai.DefaultHttpxClient(trust_env=uses_proxy, follow_redirects=False),
+            http_client=self._http_client(),
         )
-
-
-def _within(seconds: float, request: Callable[[Any], T], sdk: Any) -> T:
-    """The SDK limits each read and not their sum, so a trickling reply would never time out."""
-    outcome: Future[T] = Future()
-
-    def ask() -> None:
-        try:
-            outcome.set_result(request(sdk))
-        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
-            outcome.set_exception(error)
-
-    threading.Thread(target=ask, name="gui-gym-model", daemon=True).start()
-    return outcome.result(seconds)
 
 
 def _asked_pause(retry_after: str) -> float:

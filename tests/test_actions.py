@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gui_gym import ActionError, actions, parse_action
+from gui_gym.elements import Box, Element, format_tree, parse_tree
 from gui_gym.keys import MODIFIERS, NAMED_KEYS
 from gui_gym.parsing import MAX_ACTION_CHARACTERS
+from tests.damage import cpu_seconds, damaged, fuzz
 
 texts = st.text(max_size=30)
 numbers = st.integers(-(10**6), 10**6) | st.floats(allow_nan=False, allow_infinity=False)
@@ -40,13 +41,15 @@ ARGUMENTS = {
 
 
 @pytest.mark.parametrize("verb", actions.ACTION_TYPES)
-@given(data=st.data())
-def test_an_action_comes_back_from_its_one_line_of_text(verb, data):
+def test_an_action_comes_back_from_its_one_line_of_text(verb, count):
     kind = actions.ACTION_TYPES[verb]
-    target = data.draw(targets) if issubclass(kind, actions.PointerAction) else {}
-    action = kind(**target, **data.draw(st.fixed_dictionaries(ARGUMENTS.get(verb, {}))))
-    assert parse_action(str(action)) == action
-    assert len(str(action).splitlines()) == 1
+    aims = targets if issubclass(kind, actions.PointerAction) else st.just({})
+
+    @fuzz(count(20, 200), aims, st.fixed_dictionaries(ARGUMENTS.get(verb, {})))
+    def _(target, arguments):
+        action = kind(**target, **arguments)
+        assert parse_action(str(action)) == action
+        assert len(str(action).splitlines()) == 1
 
 
 PIECES = [
@@ -63,13 +66,38 @@ PIECES = [
 ]
 
 
-@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
-def test_any_text_is_an_action_or_refused_in_one_line(text):
-    try:
-        outcome = str(parse_action(text))
-    except ActionError as refusal:
-        outcome = str(refusal)
-    assert len(outcome.splitlines()) == 1
+TEXTS = ['key(keys="Control + Page_Down")', "key_up(key='+')", "drag(id=1, to_x=2, to_y=3.5)"]
+
+
+def test_any_text_is_an_action_or_refused_in_one_line(count):
+    pieces = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+
+    @fuzz(count(100, 5000), st.text() | pieces | damaged(TEXTS, ["\ud800", "İ"]))
+    def _(text):
+        try:
+            outcome = str(parse_action(text))
+        except ActionError as refusal:
+            outcome = str(refusal)
+        assert len(outcome.splitlines()) == 1
+
+
+@pytest.mark.parametrize("opening", ["", "click(", "click(x=", 'type(text="', 'key(keys="'])
+def test_the_longest_text_is_refused_quickly_whatever_it_repeats(opening):
+    def refuse_all():
+        for piece in ("a", " ", "1", "+", "\\\\", ")"):
+            with pytest.raises(ActionError):
+                parse_action(f'{opening}{piece * (MAX_ACTION_CHARACTERS // 2 - 20)}")')
+
+    assert cpu_seconds(refuse_all) < 5
+
+
+def test_a_damaged_tree_is_read_back_without_the_lines_that_are_no_elements(count):
+    whole = Element(1, "button", 'a "b"\n', Box(1, 2, 3, 4), "é", ("focused",), 1)
+    line = format_tree([whole])
+
+    @fuzz(count(30, 2000), damaged([line]))
+    def _(text):
+        assert parse_tree(f"{text}\n{line}")[-1] == whole
 
 
 @pytest.mark.parametrize(
@@ -107,6 +135,7 @@ def test_spellings(text, action):
         ('key(keys="ctrl+entr")', "did you mean 'enter'"),
         ('key(keys="a+b")', "modifiers and then one key"),
         ("wait(seconds=1e9)", "less than or equal to 60"),
+        pytest.param(f'type(text="{"a" * 10_001}")', "at most 10000", id="long text"),
         ("done() done()", "expected key=number"),
         pytest.param("done(" + " " * MAX_ACTION_CHARACTERS + ")", "at most", id="too long"),
     ],

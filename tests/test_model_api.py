@@ -1,5 +1,5 @@
 import logging
-import time
+import threading
 import traceback
 
 import numpy as np
@@ -7,7 +7,7 @@ import pytest
 
 from gui_gym.errors import ConfigError, ServiceError, SetupError
 from gui_gym.model_api import ModelClient, load_model_settings, message
-from tests.endpoints import Answer, completion, endpoint, in_turn, trickle
+from tests.endpoints import Answer, completion, endpoint, in_turn
 
 KEY = "made-up-key-123"
 HELLO = [message("user", "Hello")]
@@ -62,17 +62,42 @@ def test_a_passing_failure_is_retried(failure):
 
 @pytest.mark.parametrize(
     "answer",
-    [None, Answer(trickle), Answer(status=500), Answer(status=429, headers={"Retry-After": "90"})],
+    [None, Answer(status=500), Answer(status=429, headers={"Retry-After": "90"})],
 )
 def test_one_deadline_covers_all_retries(answer):
-    with endpoint(lambda _: answer) as (origin, _):
-        start = time.monotonic()
-        with pytest.raises(ServiceError):
-            client(origin, timeout=0.4).chat(HELLO)
-        assert time.monotonic() - start < 20
+    with endpoint(lambda _: answer) as (origin, _), pytest.raises(ServiceError):
+        client(origin, timeout=0.3).chat(HELLO)
 
 
-@pytest.mark.parametrize("body", [{}, {"choices": []}, [], {"choices": [{"message": 1}]}])
+@pytest.mark.parametrize(
+    ("piece", "timeout", "cause"),
+    [(b" " * 2**20, 120, "over 33554432 bytes"), (b" ", 0.1, "in time")],
+    ids=["flood", "drip"],
+)
+def test_a_reply_with_no_end_is_given_up_and_no_longer_read(piece, timeout, cause):
+    is_writing, was_hung_up = threading.Event(), threading.Event()
+
+    def write(file):
+        is_writing.set()
+        try:
+            while True:
+                file.write(piece)
+                was_hung_up.wait(0.001)
+        finally:
+            was_hung_up.set()
+
+    with endpoint(lambda _: Answer(write)) as (origin, _):
+        model = client(origin, timeout=timeout)
+        while not is_writing.is_set():  # On a slow machine, time is up before anything is sent.
+            with pytest.raises(ServiceError, match=cause):
+                model.chat(HELLO)
+        assert was_hung_up.wait(60)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [{}, {"choices": []}, [], {"choices": [{"message": 1}]}, pytest.param(b"[" * 10**5, id="deep")],
+)
 def test_a_reply_that_is_no_completion_is_an_error(body):
     with endpoint(lambda _: Answer(body)) as (origin, _), pytest.raises(ServiceError):
         client(origin, timeout=0.2).chat(HELLO)

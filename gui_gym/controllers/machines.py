@@ -17,7 +17,6 @@ from gui_gym.errors import BackendError, ConfigError, SetupError
 from gui_gym.settings import Settings
 from gui_gym.yaml_files import Section, read_mapping, validated
 
-MAX_FILE_BYTES = 2**20
 _LOOPBACK_NAMES = ("localhost", "::1")
 
 
@@ -182,8 +181,6 @@ def _listed(settings: Settings) -> Machines:
     if not settings.machines:
         return Machines()
     path = settings.machines.expanduser()
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise ConfigError(f"{path}: a machines file may have at most {MAX_FILE_BYTES} bytes")
     return validated(Machines, read_mapping(path), path)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from gui_gym.background import in_background
 from gui_gym.config import unknown
 from gui_gym.controllers.machines import Lease, Vm
 from gui_gym.controllers.vm.applications import APPLICATIONS, install, missing_applications
 from gui_gym.controllers.vm.pool import HOW_TO_REACH, HOW_TO_RESTORE, vms_of
 from gui_gym.controllers.vm.remote import RemoteGuest
 from gui_gym.controllers.vm.restoring import Monitor, restore
-from gui_gym.controllers.vm.server import in_background
 from gui_gym.controllers.vm.tree import read_tree
 from gui_gym.errors import ConfigError, GuiGymError, SetupError
 from gui_gym.runs.doctor import Finding

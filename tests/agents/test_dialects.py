@@ -1,3 +1,4 @@
+import itertools
 import json
 import re
 from dataclasses import replace
@@ -95,6 +96,18 @@ def test_the_same_numbers_land_where_the_dialect_declares(name):
 def test_images_have_the_size_that_qwens_processor_would_give(screen, factor, least, most, image):
     space = Coordinates(factor=factor, min_pixels=least, max_pixels=most)
     assert space.image_size(Size(*screen)) == space.image_size(Size(*image)) == image
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["qwen2.5-vl", "qwen3-vl", "ui-tars-1.5", "scalecua"])
+def test_qwens_own_processor_agrees_and_leaves_the_image_alone(name):
+    from transformers.models.qwen2_vl.image_processing_qwen2_vl import smart_resize
+
+    space = DIALECTS[name].coordinates
+    limits = space.factor, space.min_pixels, space.max_pixels
+    for screen in itertools.product(range(100, 5200, 53), repeat=2):
+        image = space.image_size(Size(*screen))
+        assert image == smart_resize(*screen, *limits) == smart_resize(*image, *limits)
 
 
 TARGET = """<body style="margin:0; height:100vh" onclick="seen = [event.clientX, event.clientY]">

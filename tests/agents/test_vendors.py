@@ -172,6 +172,8 @@ def test_openais_tool_finishes_a_browser_episode(tool, make, warm_browser):
     [declared], [output] = asked[1].json["tools"], asked[1].json["input"]
     assert declared == {"type": "computer"} or conforms(declared, ComputerUsePreviewToolParam)
     assert conforms(output, ComputerCallOutput)
+    details = asked[0].json["input"][0]["content"][1]["detail"], output["output"].get("detail")
+    assert details == (("original",) * 2 if tool == "computer" else ("auto", None))
     assert size_of(output["output"]["image_url"]) == (200, 150)
 
 
@@ -249,3 +251,10 @@ def test_a_safety_check_is_acknowledged_only_on_the_users_word():
     assert actions_of(episode) == []
     _, asked = played(OpenAIAgent, *answers, acknowledge_safety_checks=True)
     assert asked[1].json["input"][0]["acknowledged_safety_checks"] == checks
+
+
+@BOTH
+def test_a_reply_over_the_limit_is_unscored(kind, say, monkeypatch):
+    monkeypatch.setattr("gui_gym.model_http.MAX_REPLY_BYTES", 1000)
+    episode, asked = played(kind, say("Done." * 200))
+    assert ("over 1000 bytes" in episode.unscored, len(asked)) == (True, 1)

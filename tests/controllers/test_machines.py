@@ -1,12 +1,16 @@
+import contextlib
+import json
 import subprocess
 import sys
 
 import pytest
 
-from gui_gym.controllers.machines import MAX_FILE_BYTES, Lease, Vm, free_leases, vms_in
+from gui_gym.controllers.machines import Lease, Vm, free_leases, vms_in
 from gui_gym.errors import ConfigError
 from gui_gym.settings import load_settings
+from gui_gym.yaml_files import MAX_FILE_BYTES
 from tests.controllers.vm.fixtures import forget_own_vms
+from tests.damage import damaged, fuzz, reshaped
 
 FILE = """\
 # Büro
@@ -71,6 +75,16 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(load, content, cause)
     with pytest.raises(ConfigError, match=cause) as refusal:
         load(content)
     assert "machines.yaml" in str(refusal.value)
+
+
+def test_any_file_gives_machines_or_is_refused(load, count):
+    device = {"serial": "a", "adb": 9, "console": "[::1]:9", "console_token": "b"}
+    data = {"vms": [{"url": "a:1", "qmp": "q", "snapshot": "s"}], "devices": [device, {"avd": "c"}]}
+
+    @fuzz(count(30, 1500), damaged([FILE, json.dumps(data)]) | reshaped([data]).map(json.dumps))
+    def _(text):
+        with contextlib.suppress(ConfigError):
+            assert all(each.identity for each in load(text))
 
 
 def test_one_vm_can_come_from_variables_but_not_beside_a_file(monkeypatch, load):

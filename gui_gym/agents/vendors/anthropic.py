@@ -17,7 +17,7 @@ from gui_gym.agents.prompt import Prompt
 from gui_gym.agents.protocol import Turn
 from gui_gym.agents.vendors.shared import SYSTEM, VendorAgent, no_calls_in_text
 from gui_gym.elements import Size
-from gui_gym.model_api import ModelClient, data_url, is_loopback
+from gui_gym.model_api import ModelClient, data_url
 
 Block = dict[str, Any]
 
@@ -53,7 +53,6 @@ class _Client(ModelClient):
     def _sdk(self) -> Any:
         import anthropic
 
-        uses_proxy = not is_loopback(self.settings.url.host or "")
         # The SDK would send these to any address, and they may hold another endpoint's secret.
         ambient = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines()
         unsent: Any = {line.partition(":")[0].strip(): anthropic.omit for line in ambient}
@@ -62,7 +61,7 @@ class _Client(ModelClient):
             api_key=self._key or "none",
             max_retries=0,
             default_headers=unsent | {"Authorization": f"Bearer {self._key or 'none'}"},
-            http_client=anthropic.DefaultHttpxClient(trust_env=uses_proxy, follow_redirects=False),
+            http_client=self._http_client(),
         )
 
 

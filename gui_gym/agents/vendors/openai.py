@@ -33,9 +33,12 @@ _DIALECT = Dialect(
         "wait": Verb(Hand.wait),
         "screenshot": Verb(Hand.wait, seconds=0),
     },
+    # The larger of the two sizes that OpenAI's guide recommends for a shrunken screen.
     Coordinates(max_pixels=1600 * 900),
     SYSTEM,
 )
+_DETAIL = {"computer": {"detail": "original"}, "computer_use_preview": {}}
+"""What that guide asks for, so that the service does not shrink the image again."""
 
 
 class _Item(BaseModel):
@@ -86,7 +89,7 @@ class OpenAIAgent(VendorAgent):
         request = {
             "model": self._client.settings.model,
             "instructions": prompt.system,
-            "input": list(_input(prompt, earlier)),
+            "input": list(_input(prompt, earlier, _DETAIL[self.tool])),
             "tools": [self._tool(self._dialect.coordinates.image_size(turn.size))],
             "truncation": "auto",
             "extra_body": self.parameters,
@@ -126,7 +129,7 @@ class OpenAIAgent(VendorAgent):
             )
 
 
-def _input(prompt: Prompt, earlier: Sequence[_Exchange]) -> Iterator[Fields]:
+def _input(prompt: Prompt, earlier: Sequence[_Exchange], detail: Fields) -> Iterator[Fields]:
     assert prompt.screenshot is not None
     image, calls = data_url(prompt.screenshot), earlier[-1].calls if earlier else ()
     for call in calls:
@@ -134,11 +137,11 @@ def _input(prompt: Prompt, earlier: Sequence[_Exchange]) -> Iterator[Fields]:
         yield {
             "type": "computer_call_output",
             "call_id": call.call_id,
-            "output": {"type": "computer_screenshot", "image_url": image},
+            "output": {"type": "computer_screenshot", "image_url": image, **detail},
             **({"acknowledged_safety_checks": checks} if checks else {}),
         }
     content = [{"type": "input_text", "text": prompt.text}]
     if not earlier:
-        content.append({"type": "input_image", "image_url": image, "detail": "auto"})
+        content.append({"type": "input_image", "image_url": image, "detail": "auto", **detail})
     if not calls or prompt.text != earlier[0].text:
         yield {"role": "user", "content": content}

@@ -7,8 +7,10 @@ import logging
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from gui_gym.actions import Action, Click, Wait
+from gui_gym.background import in_background
 from gui_gym.controllers.machines import Vm
 from gui_gym.controllers.protocol import Screen
 from gui_gym.controllers.scaling import rescale_action, rescale_element, rescale_pixels
@@ -16,7 +18,6 @@ from gui_gym.controllers.vm.applications import missing_applications
 from gui_gym.controllers.vm.input import Event, batches_of, may_press_a_button
 from gui_gym.controllers.vm.pool import HOW_TO_RESTORE, Pool
 from gui_gym.controllers.vm.remote import RemoteGuest
-from gui_gym.controllers.vm.server import in_background
 from gui_gym.controllers.vm.start import VmStart
 from gui_gym.controllers.vm.tree import read_tree
 from gui_gym.elements import Size
@@ -33,6 +34,13 @@ class AlreadyPlayedError(SetupError):
     """A task has been played on a VM that was not restored since."""
 
 
+class _Look(NamedTuple):
+    """The first since an action. To ask for a part that it left out is still the same look."""
+
+    parts: set[str]
+    xml: Callable[[], str]
+
+
 class VmController:
     """Drives one VM at a time, and shows its screen at the env's size."""
 
@@ -42,7 +50,7 @@ class VmController:
         self._pool = Pool(settings)
         self._start: VmStart | None = None
         self._episode = ""
-        self._is_confirmed = False
+        self._look: _Look | None = None
         self._last_click = (-_DOUBLE_CLICK_SECONDS, (0, 0))
         self.backend = "VM"
 
@@ -88,13 +96,15 @@ class VmController:
             self._last_click = (time.monotonic() - self.guest.settling[0], action.point)
 
     def observe(self, *, screenshot: bool, tree: bool) -> Screen:
-        # The step that is scored often sends no action. It must still notice a lost VM, and work
-        # that the application finishes behind a still screen.
-        if not self._is_confirmed:
-            self._act([], longer=_LATE_WORK_SECONDS)
-        self._is_confirmed = False
+        asked = {part for part, wanted in (("screenshot", screenshot), ("tree", tree)) if wanted}
         guest, probe = self.guest, self._start and self._start.probe
-        xml: Callable[[], str] = functools.cache(guest.accessibility_xml)
+        if self._look is None or not asked or asked & self._look.parts:
+            # The step that is scored often sends no action. It must still notice a lost VM, and
+            # work that the application finishes behind a still screen.
+            if self._look:
+                self._act([], longer=_LATE_WORK_SECONDS)
+            self._look = _Look(asked, functools.cache(guest.accessibility_xml))
+        xml = self._look.xml
         picture = in_background(
             lambda: rescale_pixels(guest.screenshot(), self._size) if screenshot else None
         )
@@ -180,7 +190,7 @@ class VmController:
         settling = (quiet + longer, limit + longer) if settle and quiet else (0, 0)
         record = (guest.own_folder, self._episode, played)
         self._real_size = Size(*guest.on_screen("act_in_episode", *record, events, *settling))
-        self._is_confirmed = True
+        self._look = None
 
 
 def _mark_of(start: VmStart) -> str:

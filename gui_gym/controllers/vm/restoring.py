@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -12,9 +13,9 @@ from typing import Any, TypeVar
 
 from qemu.qmp import ConnectError, QMPClient, QMPError
 
+from gui_gym.background import in_background
 from gui_gym.controllers.machines import UnreachableError, Vm
 from gui_gym.controllers.vm.remote import PROBE_SECONDS, RemoteGuest
-from gui_gym.controllers.vm.server import in_background
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import Settings
 
@@ -33,7 +34,7 @@ class Monitor:
     def snapshots(self) -> list[str]:
         """Return the names of the snapshots that can be restored."""
         whole, *_ = self._command("info snapshots").partition("List of partial")
-        return [line.split()[1] for line in whole.splitlines() if line.startswith("--")]
+        return re.findall(r"^-- +(\S+)", whole, re.MULTILINE)
 
     def save(self, name: str) -> None:
         """Save memory and disks."""

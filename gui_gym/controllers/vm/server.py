@@ -1,40 +1,26 @@
 """HTTP to a benchmark's server, with one deadline for each call."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any, TypeVar
 
 import requests
 import urllib3
 
+from gui_gym.background import in_background
 from gui_gym.controllers.machines import UnreachableError
 from gui_gym.controllers.vm.guest import Reply
 from gui_gym.errors import BackendError
 
 MAX_REPLY_BYTES = 256 * 2**20
 _READ_ATTEMPTS = 3
+_GARBLED = (ValueError, LookupError, TypeError, SyntaxError, OSError, RecursionError)
 
 T = TypeVar("T")
 
 
 class TooLargeError(BackendError):
     """A reply is over `MAX_REPLY_BYTES`."""
-
-
-def in_background(work: Callable[[], T]) -> Future[T]:
-    """Start `work` on a thread that the program's exit does not wait for."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:  # noqa: BLE001 - raised again by `Future.result`
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="gui-gym-vm", daemon=True).start()
-    return future
 
 
 class Server:
@@ -50,9 +36,8 @@ class Server:
         seconds = self.timeout if timeout is None else timeout
         try:
             # The timeout of `requests` starts anew with each byte, so a trickle never ends it.
-            return in_background(lambda: self._exchange(method, route, seconds, body)).result(
-                seconds
-            )
+            exchange = in_background(lambda: self._exchange(method, route, seconds, body))
+            return exchange.result(seconds)
         except (TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError):
             raise self.failure(f"did not answer {route} in {seconds:.3g} s") from None
         except requests.ConnectionError as error:
@@ -76,7 +61,7 @@ class Server:
             if reply.status == 200:
                 try:
                     return decode(reply.content)
-                except (ValueError, LookupError, TypeError, SyntaxError, OSError) as error:
+                except _GARBLED as error:
                     problem = f"garbled its reply to {route}: {error!r:.200}"
         raise self.failure(problem)
 

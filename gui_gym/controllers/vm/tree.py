@@ -15,6 +15,9 @@ MAX_CHARACTERS = 32 * 2**20
 MAX_DEPTH = 100
 """The servers stop at 50."""
 
+MAX_WINDOWS = 200
+"""With open menus. Each is compared with all that lie over it, so only the top ones are read."""
+
 _MOST_LABELS = 500
 _PAIR = re.compile(r"\((-?\d{1,10}), (-?\d{1,10})\)")
 _DOCUMENT_ROLES = {"table-cell": "cell"}
@@ -46,7 +49,7 @@ _WINDOWS_KINDS = {
 """By window class, pywinauto's wrapper or its friendly name: the trees have no control type."""
 
 _WINDOWS_ROLES = {kind: role for role, kinds in _WINDOWS_KINDS.items() for kind in kinds}
-_WRAPPER = re.compile(r"(\w+)Wrapper'>")
+_WRAPPER = re.compile(r"\b(\w+)Wrapper'>")
 
 Node = ElementTree.Element
 Rows = list[Row]
@@ -101,9 +104,9 @@ def read_tree(xml: str, size: Size) -> tuple[tuple[Element, ...], bool]:
     # GNOME's shell is one transparent window over all others, so it hides nothing.
     shell = [top for app in root if app.get("name") == "gnome-shell" for top in app]
     others = [top for app in root if app.get("name") != "gnome-shell" for top in app]
-    (first, cut), (second, _) = reader.read(others, size), reader.read(shell, size)
+    (first, cut), (second, also_cut) = reader.read(others, size), reader.read(shell, size)
     elements = first + tuple(each._replace(id=each.id + len(first)) for each in second)
-    return elements[:MAX_ELEMENTS], cut or len(elements) > MAX_ELEMENTS
+    return elements[:MAX_ELEMENTS], cut or also_cut or len(elements) > MAX_ELEMENTS
 
 
 def text_area_of(window: Node) -> Node | None:
@@ -133,7 +136,9 @@ class _Reader:
             if len(rows) > 1 or top.tag != "window":
                 stack.append(rows)
         # What floats is found from the inside out.
-        return read_elements([(0, rows) for rows in stack + self._floating[::-1]], size)
+        stack += self._floating[::-1]
+        elements, cut = read_elements([(0, rows) for rows in stack[-MAX_WINDOWS:]], size)
+        return elements, cut or len(stack) > MAX_WINDOWS
 
     def _bottom_up(self, tops: list[Node]) -> list[Node]:
         if self._is_windows and self._names is _WAA:
@@ -222,13 +227,15 @@ def _around(rows: Rows) -> Box:
 
 def _label_fields(rows: Rows) -> Rows:
     """Name each unnamed field after the label on its left: the trees lack GTK's relations."""
-    labels = [(Box(*box), text or name) for _, role, name, text, box, _ in rows if role == "label"]
+    labels = [
+        (box[0], *Box(*box).center, text or name)
+        for _, role, name, text, box, _ in rows
+        if role == "label"
+    ]
     del labels[_MOST_LABELS:]
     for index, (level, role, name, text, box, states) in enumerate(rows):
         if role in FIELDS and not name:
-            beside = Box(box[0] - 400, box[1], 400, box[3])
-            if found := [
-                (place.x, words) for place, words in labels if beside.contains(*place.center)
-            ]:
+            xs, ys = range(box[0] - 400, box[0]), range(box[1], box[1] + box[3])
+            if found := [(left, words) for left, x, y, words in labels if y in ys and x in xs]:
                 rows[index] = level, role, max(found)[1], text, box, states
     return rows

@@ -26,7 +26,7 @@ WAA_STEPS, OSWORLD_STEPS = 50, 15
 """The limits with which ScaleCUA runs the two benchmarks."""
 
 _WAA_MILESTONES = Path(__file__).parents[1] / "waa" / "milestones.yaml"
-_PRIVATE_PROXY = re.compile(r"--proxy-server=\S*@\S*")
+_PRIVATE_PROXY = re.compile(r"--proxy-server=\S{0,500}@\S*")
 _TITLES = {
     "chrome": "Google Chrome$",
     "msedge": r"Microsoft\W*Edge$",

@@ -30,8 +30,8 @@ PAGE_TEXT = "document.body.innerText"
 def _compiles(pattern: str) -> str:
     try:
         re.compile(pattern)
-    except (re.error, OverflowError) as error:
-        raise ConfigError(f"{pattern!r} is not a regular expression: {error}") from None
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ConfigError(f"{pattern!r:.80} is not a regular expression: {error}") from None
     return pattern
 
 

@@ -1,17 +1,22 @@
 """The PyAutoGUI lines in task files, as actions. They are parsed, never run."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
 from gui_gym import actions
 from gui_gym.actions import Action
 
-_GESTURES: dict[str, Callable[..., Sequence[Action]]] = {
+MOST_GESTURES = 1000
+"""In one command. A longer one is left to a VM."""
+
+_GESTURES: dict[str, Callable[..., Iterable[Action]]] = {
     "time.sleep": lambda _: [],
     "pyautogui.hotkey": lambda *keys: [actions.Key(keys="+".join(keys))],
     "pyautogui.press": lambda keys, presses=1, interval=0: (
-        [actions.Key(keys=key) for key in ([keys] if isinstance(keys, str) else keys)]
-        * min(presses, 1000)
+        actions.Key(keys=key)
+        for _ in range(presses if keys else 0)
+        for key in ([keys] if isinstance(keys, str) else keys)
     ),
     "pyautogui.write": lambda message, interval=0: [actions.Type(text=message)],
     "pyautogui.typewrite": lambda message, interval=0: [actions.Type(text=message)],
@@ -30,13 +35,15 @@ def gestures_of(command: str | Sequence[str]) -> list[Action] | None:
     match command:
         case ["python" | "python3", "-c", str(source)]:
             try:
-                return [each for line in ast.parse(source).body for each in _actions_of(line)]
-            except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+                found = (each for line in ast.parse(source).body for each in _actions_of(line))
+                gestures = list(islice(found, MOST_GESTURES + 1))
+            except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
                 return None
+            return gestures if len(gestures) <= MOST_GESTURES else None
     return None
 
 
-def _actions_of(line: ast.stmt) -> Sequence[Action]:
+def _actions_of(line: ast.stmt) -> Iterable[Action]:
     match line:
         case ast.Import(names) if all(each.name in ("pyautogui", "time") for each in names):
             return []

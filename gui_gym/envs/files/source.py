@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeVar
@@ -12,36 +11,22 @@ from pydantic import TypeAdapter, ValidationError
 
 from gui_gym.errors import ConfigError
 from gui_gym.rewards.getters.spec import Loading
+from gui_gym.yaml_files import ModestLoader, describe, require_modest
 
 T = TypeVar("T")
 
 MOST_BYTES = 8 << 20
-MOST_VALUES = 500_000
-MOST_DEPTH = 40
 
 
-class _Loader(yaml.SafeLoader):
-    """Keeps `no`, `007`, `1.10`, `12:30` and dates as they were typed, and refuses a key twice."""
+class _Loader(ModestLoader):
+    """Keeps `no`, `007`, `1.10`, `12:30` and dates as they were typed."""
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if len(self.states) > MOST_DEPTH:
-            raise RecursionError
-        return super().compose_node(parent, index)
-
-    def compose_mapping_node(self, anchor: Any) -> Any:
-        node = super().compose_mapping_node(anchor)
-        names = Counter(key.value for key, _ in node.value if isinstance(key.value, str))
-        for key, _ in reversed(node.value):
-            if isinstance(key.value, str) and names[key.value] > 1:
-                problem = f"{key.value!r} is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-        return node
 
 
 for _kind, _pattern in {
     "bool": "true|false",
+    "merge": "<<",
     "null": "null|~|",
     "int": "0|-?[1-9][0-9]{0,17}",
     "float": r"-?(0|[1-9][0-9]{0,8})\.(0|[0-9]{0,5}[1-9])",
@@ -85,14 +70,10 @@ class TaskFile:
             require_modest(data)
         except json.JSONDecodeError as error:
             self.refuse(f"not JSON: {error.msg}", f"line {error.lineno}, column {error.colno}")
-        except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark
-            place = f"line {mark.line + 1}, column {mark.column + 1}" if mark else ""
-            self.refuse(f"not YAML: {error.problem}", place)
-        except (yaml.YAMLError, ValueError) as error:
-            self.refuse(str(error).partition("\n")[0])
-        except RecursionError:
-            self.refuse(f"it is nested more than {MOST_DEPTH} deep")
+        except yaml.YAMLError as error:
+            self.refuse(f"not YAML: {describe(error)}")
+        except (ValueError, RecursionError) as error:
+            self.refuse(describe(error))
         return data
 
     def validate(self, adapter: TypeAdapter[T], data: object) -> T:
@@ -114,19 +95,3 @@ class TaskFile:
 def _yaml(text: str) -> Any:
     documents = [each for each in yaml.load_all(text, _Loader) if each is not None]
     return documents[0] if len(documents) == 1 else documents
-
-
-def require_modest(data: object) -> None:
-    """Refuse data that is huge or deep. YAML's aliases can make a small file hold itself."""
-    level, count = [data], 0
-    for _ in range(MOST_DEPTH + 1):
-        containers = [each for each in level if isinstance(each, dict | list)]
-        count += sum(map(len, containers))
-        if count > MOST_VALUES:
-            raise ValueError(f"it holds over {MOST_VALUES:,} values")
-        if not containers:
-            return
-        level = [
-            x for each in containers for x in (each.values() if isinstance(each, dict) else each)
-        ]
-    raise RecursionError

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, field_validator, model_validator
 
 from gui_gym.controllers.browser.sites import origin_of
 from gui_gym.elements import Size
-from gui_gym.envs.files.source import TaskFile, require_modest
+from gui_gym.envs.files.source import TaskFile
 from gui_gym.envs.task import Task
 from gui_gym.envs.web.live import LiveController
 from gui_gym.errors import ConfigError, ServiceError, SetupError
@@ -18,6 +18,7 @@ from gui_gym.rewards import State
 from gui_gym.rewards.getters.spec import Spec, as_list, plain
 from gui_gym.rewards.webarena.reading import visit
 from gui_gym.settings import Settings
+from gui_gym.yaml_files import require_modest
 
 _ADDRESS = re.compile(r"(\bURL:\s*)?(https?://[^\s<>\"“”]+)", re.IGNORECASE)
 

@@ -69,8 +69,8 @@ BROKEN = [
     ("json", arena_task([step("upload_file", files=[{"local_path": "../secret", "path": "a"}])]), r"outside the task file's folder"),
     ("json", arena_task([step("download", files=[{"url": "link", "path": "a"}])]), r"outside the task file's folder"),
     ("json", "[" * 5000, r"nested more than"),
-    ("yaml", OURS + "  equals: 8\n", r"line 6, column 3: not YAML: 'equals' is given twice"),
-    ("yaml", OURS.replace("  file", "\tfile"), r"line 4, column 1: not YAML"),
+    ("yaml", OURS + "  equals: 8\n", r"not YAML: line 6, column 3: equals is given twice"),
+    ("yaml", OURS.replace("  file", "\tfile"), r"not YAML: line 4, column 1"),
     ("yaml", ours(equals="expect"), r"success\[0\]: unknown key 'expect'"),
     ("yaml", OURS.replace("7 days\n", "\n"), r"'equals' has no value"),
     ("yaml", OURS.replace("equals: 7 days", "matches: ("), r"success\[0\]\.matches: .* not a regular expression"),
@@ -80,7 +80,7 @@ BROKEN = [
     ("yaml", OURS + "solution: [jump()]", r"solution\[0\]: unknown action"),
     ("yaml", OURS + "milestones: [{name: a, file: a}, {name: a, file: b}]", r"two milestones are named 'a'"),
     ("yaml", OURS.replace("vm: any", "application: calc, files: {../a: {text: x}}"), r"must be a path below the home"),
-    ("yaml", "instruction: !!python/object/apply:os.getcwd []", r"line 1, column 14: not YAML"),
+    ("yaml", "instruction: !!python/object/apply:os.getcwd []", r"not YAML: line 1, column 14"),
     ("yaml", "instruction: &a [*a]", r"nested more than"),
     ("yaml", BOMB, r"over 500,000 values"),
     ("yaml", "", r"holds no task in a format that we read"),
@@ -111,6 +111,12 @@ def test_yaml_keeps_what_was_typed(tmp_path):
         write(tmp_path / "a.yaml", "[no, 007, 1.10, 12:30, 2024-01-02, 1.5, -3, true]")
     )
     assert file.data == ["no", "007", "1.10", "12:30", "2024-01-02", 1.5, -3, True]
+
+
+def test_a_merged_mapping_brings_its_guards_along(tmp_path):
+    text = f"base: &base {{guards: [{{name: kept, file: a}}]}}\n<<: *base\n{OURS}"
+    [task] = load_tasks(write(tmp_path / "a.yaml", text))
+    assert [guard.name for guard in task.guards] == ["kept"]
 
 
 def test_a_folder_gives_its_tasks_and_passes_over_their_inputs(tmp_path):

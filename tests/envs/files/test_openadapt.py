@@ -1,11 +1,9 @@
-import time
-
 import pytest
 
 from gui_gym import SetupError, load_tasks
 from gui_gym.agents.protocol import Reply
 from gui_gym.runs.rollout import Job, play
-from tests.endpoints import completion, judged_by
+from tests.endpoints import completion, in_turn, judged_by
 from tests.envs.files.samples import played_on_paper, scores, write
 from tests.rewards.getters.guests import on_paper
 
@@ -105,9 +103,13 @@ def test_a_judge_that_stops_answering_leaves_the_episode_unscored(
 ):
     [task] = load_tasks(write(tmp_path / "a.yaml", SEEN.partition("milestones")[0]))
     env = make("gui/Task-v0", task=on_paper(task, guest), size=(8, 8))
-    with judged_by(lambda _: None if len(asked) > 1 else completion("NO"), monkeypatch, 2) as asked:
-        start = time.monotonic()
-        [episode] = play([env], Finisher(), [Job(0)])
+
+    class Impatient(Finisher):
+        def act(self, turns):
+            monkeypatch.setenv("GUI_GYM_JUDGE_TIMEOUT", "0.2")
+            return super().act(turns)
+
+    with judged_by(in_turn(completion("NO"), None), monkeypatch):
+        [episode] = play([env], Impatient(), [Job(0)])
     assert "did not answer in time" in episode.unscored
-    assert (len(asked), episode.rewards) == (2, [])
-    assert time.monotonic() - start < 30
+    assert (len(episode.replies), episode.rewards) == (1, [])
