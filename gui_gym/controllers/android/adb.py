@@ -22,7 +22,14 @@ MAX_OUTPUT_BYTES = 32 * 2**20
 _PACKET = struct.Struct("<BI")
 _STDOUT, _STDERR, _EXIT = 1, 2, 3
 # adbutils asserts on a reply that is cut short, and unpacks one without a look at its length.
-_FAULTS = (adbutils.AdbError, OSError, http.client.HTTPException, AssertionError, struct.error)
+_FAULTS = (
+    adbutils.AdbError,
+    OSError,
+    http.client.HTTPException,
+    AssertionError,
+    ValueError,
+    struct.error,
+)
 
 
 class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
@@ -61,7 +68,7 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
                     raise
                 self._start()
                 listed = self.list()
-        except (*_FAULTS, ValueError) as error:
+        except _FAULTS as error:
             raise UnreachableError(f"no adb server answers at {self.address}: {error}") from error
         return {each.serial: each.state for each in listed}
 

@@ -22,7 +22,7 @@ from gui_gym.controllers.android.adb import MAX_OUTPUT_BYTES, shell_service
 from gui_gym.controllers.android.device import Android
 from gui_gym.controllers.android.sockets import polling
 from gui_gym.controllers.android.tree import Node, parse_dump
-from gui_gym.errors import BackendError, ServiceError
+from gui_gym.errors import ApplicationLostError, BackendError, ServiceError
 
 DUMP_ATTEMPTS = 5
 
@@ -36,6 +36,10 @@ _UNKNOWN_KEY = 0
 _SECONDS_TO_END = 2
 
 _log = logging.getLogger(__name__)
+
+
+class RestlessError(ApplicationLostError):
+    """`uiautomator dump` waited its 10 s for the screen to stand still, in vain."""
 
 
 class Automator:
@@ -64,19 +68,24 @@ class Automator:
             with contextlib.suppress(BackendError):
                 any(self._link.has_failed or not self._answers() for _ in polling(_SECONDS_TO_END))
 
-    def dump(self) -> Node:
-        """Return the current tree. A window that is changing has none for a moment."""
-        failure = BackendError()
+    def dump(self, *, outwait: bool = True) -> Node:
+        """Return the current tree. A window that is changing has none for a moment.
+
+        With `outwait`, a screen that keeps moving is tried again too.
+        """
+        failure: Exception = BackendError()
         attempts = zip(range(DUMP_ATTEMPTS), polling(self._link.server.timeout), strict=False)
         for _ in attempts:
             try:
                 return self._dump_by_server() if self.has_server else self._dump_by_command()
-            except BackendError as error:
-                if self._link.has_failed:
+            except (BackendError, RestlessError) as error:
+                if self._link.has_failed or (isinstance(error, RestlessError) and not outwait):
                     raise
                 failure = error
-        self.android.is_blind = not isinstance(failure, ServiceError)
-        raise type(failure)(f"{self.android.serial} gave no tree: {failure}") from failure
+        if isinstance(failure, RestlessError):
+            raise failure
+        self.android.is_blind = True
+        raise BackendError(f"{self.android.serial} gave no tree: {failure}") from failure
 
     def paste(self, text: str) -> None:
         """Enter any text at the caret, and leave the clipboard as it was."""
@@ -93,7 +102,7 @@ class Automator:
         """Call one of the server's methods, once."""
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
         answer = self._request("POST", "/jsonrpc/0", json.dumps(request))
-        with contextlib.suppress(ValueError, TypeError, KeyError):
+        with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
             return json.loads(answer)["result"]
         raise BackendError(f"uiautomator2 answered {method} with {answer!r:.200}")
 
@@ -104,7 +113,7 @@ class Automator:
             if not self._link.has_failed:
                 self._restart()
             raise
-        root = parse_dump(xml or "")
+        root = parse_dump(str(xml))
         # A dump spells each emoji as two dots. The field being typed in can be asked itself.
         for node in root.iterfind(".//node[@focused='true']"):
             if ".." in node.get("text", "") and node.get("class", "").endswith("EditText"):
@@ -119,9 +128,11 @@ class Automator:
         if _DUMP in done.stdout:
             return parse_dump(self.android.run("cat", _DUMP))
         said = (done.stderr or done.stdout).strip()
-        # To start a video or a stopwatch is no fault of the agent's, though a replay would say so.
-        kind = ServiceError if "idle state" in said else BackendError
-        raise kind(f"uiautomator dump said {said!r:.200}")
+        if "idle state" in said:
+            raise RestlessError(
+                "the screen does not stand still, so its tree cannot be read without uiautomator2"
+            )
+        raise BackendError(f"uiautomator dump said {said!r:.200}")
 
     def _restart(self) -> None:
         self.stop()
@@ -160,7 +171,7 @@ class Automator:
             try:
                 connection.sock = self._link.open(f"tcp:{_PORT}")
                 connection.request(method, path, body, {"Content-Type": "application/json"})
-                return connection.getresponse().read(MAX_OUTPUT_BYTES)
+                answer = connection.getresponse().read(MAX_OUTPUT_BYTES + 1)
             except (ConnectionResetError, BrokenPipeError, adbutils.AdbError) as error:
                 # adbd says "closed" when nothing listens. Any other refusal is about the device.
                 if isinstance(error, adbutils.AdbError) and str(error) != "closed":
@@ -168,6 +179,9 @@ class Automator:
                 raise BackendError(
                     f"uiautomator2 on {self._link.serial} is silent: {error}"
                 ) from error
+        if len(answer) > MAX_OUTPUT_BYTES:
+            raise BackendError(f"uiautomator2 sent over {MAX_OUTPUT_BYTES} bytes")
+        return answer
 
 
 @cache

@@ -8,9 +8,9 @@ from gui_gym.controllers.android.sockets import open_socket
 from gui_gym.controllers.machines import UnreachableError, plain_address
 from gui_gym.errors import BackendError, SetupError
 
+MAX_REPLY_BYTES = 2**20
+
 _TOKEN_FILE = "~/.emulator_console_auth_token"
-_MOST_LINE_BYTES = 2**16
-_MOST_LINES = 10_000
 
 
 class _RefusalError(BackendError):
@@ -66,11 +66,13 @@ class Console:
 
     def _reply(self, stream: io.BufferedRWPair) -> list[str]:
         lines: list[str] = []
-        while len(lines) < _MOST_LINES and (raw := stream.readline(_MOST_LINE_BYTES)):
+        room = MAX_REPLY_BYTES
+        while raw := stream.readline(room):
+            room -= len(raw)
             line = raw.decode(errors="replace").strip()
             if line == "OK":
                 return lines
             if line.startswith("KO"):
                 raise _RefusalError(f"the emulator's console at {self.address} says {line:.200}")
             lines.append(line)
-        raise ConnectionError("its reply has no end")
+        raise ConnectionError(f"its reply broke off, or has over {MAX_REPLY_BYTES} bytes")

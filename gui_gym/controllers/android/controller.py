@@ -6,8 +6,8 @@ import time
 
 from gui_gym.actions import Action, Key, OpenApp, Type, Wait
 from gui_gym.controllers.android.apps import packages_named
-from gui_gym.controllers.android.automator import Automator
-from gui_gym.controllers.android.device import Android
+from gui_gym.controllers.android.automator import Automator, RestlessError
+from gui_gym.controllers.android.device import Android, MissingAppError
 from gui_gym.controllers.android.frames import Frame, capture
 from gui_gym.controllers.android.input import HOME, WAKE_UP, strokes_of
 from gui_gym.controllers.android.pool import EPISODE, Pool
@@ -17,8 +17,8 @@ from gui_gym.controllers.android.tree import Fields, read_tree
 from gui_gym.controllers.machines import Device
 from gui_gym.controllers.protocol import Screen
 from gui_gym.controllers.scaling import rescale_action, rescale_element, rescale_pixels
-from gui_gym.elements import Size
-from gui_gym.errors import ActionError, BackendError, SetupError
+from gui_gym.elements import Element, Size
+from gui_gym.errors import ActionError, ApplicationLostError, BackendError, SetupError
 from gui_gym.settings import Settings
 
 QUIET_SECONDS = 0.25
@@ -105,12 +105,10 @@ class AndroidController:
         if screenshot:
             pixels = rescale_pixels((frame or self._capture()).pixels(), self._size)
         if tree:
-            elements, cut = read_tree(self.automator.dump(), self._real_size, self._fields)
-            elements = tuple(rescale_element(it, self._real_size, self._size) for it in elements)
+            elements, cut = self._read_tree()
         if self.android.property_(EPISODE) != self._episode:
             raise BackendError(f"{self.android.serial} was restarted or restored in mid-episode")
-        app = self._start.probe(self.android) if self._start.probe else None
-        return Screen(pixels, elements, cut, app)
+        return Screen(pixels, elements, cut, self._probe())
 
     def close(self) -> None:
         try:
@@ -120,6 +118,23 @@ class AndroidController:
         finally:
             self._stop_automator()
             self._pool.release()
+
+    def _read_tree(self) -> tuple[tuple[Element, ...], bool]:
+        try:
+            root = self.automator.dump(outwait=self._start.checks_tree)
+        except RestlessError:
+            # A video is no fault, but no check may take what cannot be read for absent.
+            if self._start.checks_tree:
+                raise
+            return (), True
+        elements, cut = read_tree(root, self._real_size, self._fields)
+        return tuple(rescale_element(it, self._real_size, self._size) for it in elements), cut
+
+    def _probe(self) -> object:
+        try:
+            return self._start.probe(self.android) if self._start.probe else None
+        except MissingAppError as error:
+            raise ApplicationLostError(f"the app was removed or disabled: {error}") from error
 
     def _stop_automator(self) -> None:
         if self._automator:

@@ -24,6 +24,10 @@ _CANNOT_RUN = (126, 127)
 _NO_ROWS = "No result found."
 
 
+class MissingAppError(SetupError):
+    """No one app on the device has the name that a task gives."""
+
+
 class Android:
     """One device. A read that fails raises `ServiceError`, and is never taken for "nothing"."""
 
@@ -146,7 +150,10 @@ class Android:
         """Return a file's content, or `None` if there is no such file."""
         if self.attempt("test", "-f", path).returncode == 1:
             return None
-        return base64.b64decode(self.read("base64", path))
+        try:
+            return base64.b64decode(self.read("base64", path))
+        except ValueError as error:
+            raise ServiceError(f"{self.serial} garbled {path}: {error}") from None
 
     def printed(self, *command: object) -> str:
         """Return what a program prints, whatever its status, provided that it could do its work."""
@@ -169,7 +176,7 @@ class Android:
     def launchers(self) -> dict[str, str]:
         """Return the "package/activity" that each app's icon opens, by package."""
         listing = self.read("cmd", "package", "query-activities", "--brief", *_LAUNCHER)
-        found = re.findall(r"^\s*(([\w.]+)/[\w.$]+)$", listing, re.MULTILINE)
+        found = re.findall(r"^[ \t]*(([\w.]+)/[\w.$]+)$", listing, re.MULTILINE)
         return {package: component for component, package in reversed(found)}
 
     def package(self, app: str) -> str:
@@ -177,7 +184,9 @@ class Android:
         packages = packages_named(app, self.launchers())
         if len(packages) != 1:
             state = f"could be {' or '.join(packages)}" if packages else "is not installed"
-            raise SetupError(f"this task needs the app {app!r}, which on {self.serial} {state}")
+            raise MissingAppError(
+                f"this task needs the app {app!r}, which on {self.serial} {state}"
+            )
         return packages[0]
 
     def launch(self, component: str) -> bool:

@@ -39,6 +39,13 @@ class AndroidStart:
     needs_uiautomator2: bool = False
     """Whether the task's screen keeps moving, which `uiautomator dump` cannot read."""
 
+    checks_tree: bool = True
+    """Whether a check may read `state.elements`.
+
+    Without uiautomator2, a screen that keeps moving then ends the episode as a failure.
+    Otherwise the episode goes on, with a tree that says that it was cut.
+    """
+
     def make_controller(self, size: Size, settings: Settings) -> Controller[Any]:
         require_libraries()
         from gui_gym.controllers.android.controller import AndroidController

@@ -9,7 +9,7 @@ from gui_gym.controllers.android import SIZE, Android, AndroidStart
 from gui_gym.envs.android.records import changing, having, lacking
 from gui_gym.envs.task import Draw, Suite, Task, template
 from gui_gym.envs.words import CITIES
-from gui_gym.errors import ServiceError
+from gui_gym.errors import ApplicationLostError, ServiceError
 from gui_gym.rewards import Milestone, State
 
 _ERASES = "all alarms and timers"
@@ -55,6 +55,16 @@ def read_alarms(android: Android) -> list[Alarm]:
     return alarms
 
 
+def _probe_alarms(android: Android) -> list[Alarm]:
+    try:
+        return read_alarms(android)
+    except ServiceError:
+        test = android.attempt("su", 0, "test", "-f", database_of(android.package("clock")))
+        if (test.returncode, test.stderr) == (1, ""):
+            raise ApplicationLostError("the clock's data was erased") from None
+        raise
+
+
 def _erase(android: Android) -> None:
     package = android.package("clock")
     android.erase(package)
@@ -73,7 +83,7 @@ def _with_alarms(alarms: Sequence[Alarm] = ()) -> AndroidStart:
         for alarm in sorted(alarms):
             _add(android, package, alarm)
 
-    return AndroidStart("clock", set_up=set_up, erases=_ERASES, probe=read_alarms)
+    return AndroidStart("clock", set_up=set_up, erases=_ERASES, probe=_probe_alarms)
 
 
 def _add(android: Android, package: str, alarm: Alarm) -> None:

@@ -45,7 +45,7 @@ def changing(
         return replace(task, guards=[kept, spare])
 
     return Task(
-        start=start,
+        start=replace(start, checks_tree=False),
         instruction=instruction,
         evaluator=is_done,
         milestones=[Milestone(name, _of_records(goal)) for name, goal in goals.items()],

@@ -169,7 +169,7 @@ def _start(file: TaskFile, name: str, start: _Start, checks: list[Check]) -> Sta
     if start.page:
         return _page_start(file, start.page, start, checks)
     if start.android:
-        return _android_start(start.android, start)
+        return _android_start(start.android, start, checks)
     if start.vm:
         platform = None if start.vm == "any" else start.vm
         key = f"{file.name}/{name}"
@@ -184,7 +184,7 @@ def _start(file: TaskFile, name: str, start: _Start, checks: list[Check]) -> Sta
     return LocalStart(application, start.files, start.open, probe)
 
 
-def _android_start(app: str, start: _Start) -> AndroidStart:
+def _android_start(app: str, start: _Start, checks: list[Check]) -> AndroidStart:
     def set_up(android: Android) -> None:
         for path, file in start.files.items():
             android.write(device_path(path), file.read())
@@ -192,7 +192,12 @@ def _android_start(app: str, start: _Start) -> AndroidStart:
             android.run(*device_command(command))
 
     erases = "whatever its commands and files overwrite" if start.commands or start.files else ""
-    return AndroidStart(None if plain(app) == "home" else app, set_up=set_up, erases=erases)
+    return AndroidStart(
+        None if plain(app) == "home" else app,
+        set_up=set_up,
+        erases=erases,
+        checks_tree=any(each.element or each.shows for each in checks),
+    )
 
 
 def _page(file: TaskFile, address: str) -> Page:

@@ -17,16 +17,12 @@ import pytest
 from gui_gym.controllers.android.adb import Server
 from gui_gym.controllers.android.sockets import polling
 from gui_gym.errors import BackendError
+from tests.ports import reserved_port
 
 HEADER = struct.Struct("<4sIIIII")
 VERSION, MOST_BYTES = 0x01000001, 2**20
 QUIET_ADB = {"ADB_EMU": "0", "ADB_MDNS": "0", "ADB_USB": "0", "ADB_LOCAL_TRANSPORT_MAX_PORT": "0"}
 """Otherwise a server looks for this user's own emulators and phones."""
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def real_adb():
@@ -37,11 +33,12 @@ class AdbServer:
     """On a port and with a home of its own."""
 
     def __init__(self, port=None):
-        self.port = port or free_port()
+        self._held = contextlib.ExitStack()
+        self.port = port or self._held.enter_context(reserved_port())
         self.address = f"127.0.0.1:{self.port}"
         self.client = Server(self.address, 30)
-        self._home = tempfile.TemporaryDirectory()
-        own = {"HOME": self._home.name, "TMPDIR": self._home.name, "PATH": os.environ["PATH"]}
+        home = self._held.enter_context(tempfile.TemporaryDirectory())
+        own = {"HOME": home, "TMPDIR": home, "PATH": os.environ["PATH"]}
         self.process = subprocess.Popen(
             [real_adb(), "-P", str(self.port), "server", "nodaemon"],
             env={**own, **QUIET_ADB, "ANDROID_ADB_SERVER_PORT": str(self.port)},
@@ -57,7 +54,7 @@ class AdbServer:
     def close(self):
         self.process.kill()
         self.process.wait()
-        self._home.cleanup()
+        self._held.close()
 
 
 class Stream:

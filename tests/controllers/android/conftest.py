@@ -4,8 +4,15 @@ from gui_gym import Task
 from gui_gym.controllers.android import AndroidStart
 from tests.controllers.android.apps import NOTES
 from tests.controllers.android.fixtures import adb, phone, plug_in
+from tests.ports import reserved_port
 
 __all__ = ["adb", "phone", "plug_in"]
+
+
+@pytest.fixture
+def port():
+    with reserved_port() as port:
+        yield port
 
 
 @pytest.fixture

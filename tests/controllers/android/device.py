@@ -54,7 +54,7 @@ class Phone:
         self.database.executescript(apps.SCHEMA)
         self.clipboard = self.focus = None
         self.package, self._running, self._is_all_selected = LAUNCHER, {}, False
-        self._lock, self._encoded = threading.RLock(), (None, None, None)
+        self.lock, self._encoded = threading.RLock(), (None, None, None)
         self.console = Listener(Console, self, ports[0])
         self.adbd = Listener(Transport, self, ports[1])
         self.serial = self.adbd.address
@@ -142,7 +142,7 @@ class Phone:
         return screens.dump(self.size, self.package, self.widgets, self.focus, by_server=by_server)
 
     def image(self):
-        with self._lock:
+        with self.lock:
             return self.picture or screens.picture(self.size, screens.lines_of(self.widgets))
 
     def frame(self):
@@ -197,7 +197,7 @@ class Phone:
     def _answer(self, name, stream, usual):
         fault = self.faults[name].pop(0) if self.faults[name] else None
         answer = fault(stream) if callable(fault) else fault
-        with self._lock:
+        with self.lock:
             return usual() if answer is None else answer
 
     def _shell(self, line, stream):

@@ -178,6 +178,12 @@ def _sqlite(phone, words, is_root):
     return "".join("|".join(map(str, row)) + "\n" for row in rows)
 
 
+def _test(phone, words, _):
+    tables = [name for (name,) in phone.database.execute("SELECT name FROM sqlite_master")]
+    has_alarms = words[1] == apps.ALARMS and "alarm_templates" in tables
+    return Result(status=int(phone.files.get(words[1]) is None and not has_alarms))
+
+
 def _below(phone, root):
     return [path for path in phone.files if PurePosixPath(path).is_relative_to(root)]
 
@@ -260,7 +266,7 @@ PROGRAMS = {
     "stat": lambda _, words, __: None if words == ["/sdcard/Android"] else _unknown(),
     "su": _su,
     "svc": lambda phone, words, _: _switch(phone, f"{words[0]}_on", words[1]),
-    "test": lambda phone, words, _: Result(status=int(phone.files.get(words[1]) is None)),
+    "test": _test,
     "uiautomator": _uiautomator,
     "wm": lambda _, words, __: None if words == ["dismiss-keyguard"] else _unknown(),
 }

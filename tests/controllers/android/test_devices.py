@@ -19,7 +19,7 @@ from gui_gym.controllers.machines import Device, devices_in, has_vm, vms_in
 from gui_gym.errors import BackendError, ConfigError, MissingExtraError, SetupError
 from gui_gym.runs.capacity import usable_envs
 from gui_gym.settings import load_settings
-from tests.controllers.android.adbd import QUIET_ADB, Listener, free_port, real_adb
+from tests.controllers.android.adbd import QUIET_ADB, Listener, real_adb
 from tests.controllers.android.device import TOKEN
 
 ROOT = Path(__file__).parents[3]
@@ -76,8 +76,7 @@ def test_one_device_needs_no_argument_and_none_is_explained(env_with, adb, plug_
         env_with(serial=phone.serial, adb=f"localhost:{adb.port}").reset()
 
 
-def test_the_users_own_server_is_started_on_its_own_port(env_with, monkeypatch, tmp_path):
-    port = free_port()
+def test_the_users_own_server_is_started_on_its_own_port(env_with, port, monkeypatch, tmp_path):
     own = {"HOME": tmp_path, "TMPDIR": tmp_path, "ANDROID_ADB_SERVER_PORT": port}
     for name, value in {**QUIET_ADB, **own, "ADBUTILS_ADB_PATH": real_adb()}.items():
         monkeypatch.setenv(name, str(value))
@@ -105,7 +104,7 @@ def test_a_reset_loads_the_snapshot_and_outlasts_the_dropped_connection(env_with
     assert info["backend"] == "test device (emulator, API 33), from a snapshot"
 
 
-def test_a_console_that_is_wrong_is_explained(env_with, plug_in, monkeypatch, tmp_path):
+def test_a_console_that_is_wrong_is_explained(env_with, plug_in, port, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     phone, other = plug_in(), plug_in()
     other.save("gui-gym")
@@ -115,7 +114,7 @@ def test_a_console_that_is_wrong_is_explained(env_with, plug_in, monkeypatch, tm
         ({"snapshot": "clean"}, "no snapshot 'clean'.*--snapshot"),
         ({"snapshot": "clean", "console": None}, "Give its console"),
         ({"console": other.console.address}, "another emulator's"),
-        ({"console": free_port()}, "console at .* did not answer"),
+        ({"console": port}, "console at .* did not answer"),
     ]:
         with pytest.raises(SetupError, match=cause) as refusal:
             env_with(**phone.console_settings | arguments).reset()

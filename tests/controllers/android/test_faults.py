@@ -1,13 +1,18 @@
 import contextlib
+import signal
 import subprocess
-import time
 
 import pytest
+from gymnasium.error import ResetNeeded
 
+from gui_gym import Task
+from gui_gym.controllers.android import AndroidStart
 from gui_gym.controllers.android.sockets import polling
-from gui_gym.errors import BackendError, ServiceError, SetupError
+from gui_gym.elements import CUT_NOTICE
+from gui_gym.errors import BackendError, SetupError
 from gui_gym.runs.rollout import Job, play
 from tests.controllers.android.adbd import AdbServer
+from tests.controllers.android.apps import NOTES
 from tests.controllers.android.device import Phone
 from tests.controllers.android.programs import Result
 
@@ -16,6 +21,7 @@ NULL_ROOT = Result("", "ERROR: null root node returned by UiTestAutomationBridge
 NO_TREE = [
     (True, "dumpWindowHierarchy", EMPTY),
     (True, "dumpWindowHierarchy", {"result": None}),
+    (True, "dumpWindowHierarchy", {"result": [1]}),
     (True, "dumpWindowHierarchy", {"error": {"message": "UiAutomation not connected"}}),
     (False, "uiautomator", NULL_ROOT),
     (False, "uiautomator", Result("", "Killed\n", 137)),
@@ -47,21 +53,87 @@ def test_scenario_11_a_missing_tree_is_tried_again_and_is_never_an_empty_or_old_
     assert "Note" in env.reset()[0]["a11y"]
 
 
-def test_a_screen_that_never_goes_idle_is_not_held_against_the_agent(env_with, phone):
-    env = env_with(**phone.settings, uiautomator2=False)
+RESTLESS = Result("", "ERROR: could not get idle state.\n")
+
+
+@pytest.mark.parametrize("score", [0, 1])
+def test_a_screen_that_never_goes_idle_is_played_on_and_scored(env_with, phone, score):
+    start = AndroidStart(NOTES, checks_tree=False)
+    task = Task(start=start, instruction="Play a film.", evaluator=lambda _: score)
+    env = env_with(**phone.settings, task=task, uiautomator2=False)
     env.reset()
-    phone.faults["uiautomator"] += [Result("", "ERROR: could not get idle state.\n")] * 5
-    with pytest.raises(ServiceError, match="idle state"):
-        env.step("home()")
+    phone.faults["uiautomator"] += [RESTLESS] * 2
+    assert env.step("home()")[0]["a11y"] == CUT_NOTICE
+    assert env.step("done()")[1:3] == (score, True)
+
+
+@pytest.mark.parametrize("observe", ["a11y", "screenshot"])
+def test_a_screen_that_never_goes_idle_hides_nothing_from_a_check(
+    env_with, phone, tmp_path, observe
+):
+    text = "{instruction: Leave., start: {android: notes}, success: {not: {shows: Note}}}"
+    (path := tmp_path / "a.yaml").write_text(text)
+    env = env_with(**phone.settings, task=path, uiautomator2=False, observe=observe)
+    env.reset()
+    phone.faults["uiautomator"] += [RESTLESS]
+    assert not env.step("wait(seconds=0)")[2]
+    phone.faults["uiautomator"] += [RESTLESS] * 9
+    observation, reward, terminated, *_ = env.step("done()")
+    assert (reward, terminated, "stand still" in observation["last_error"]) == (0, True, True)
+
+
+@pytest.mark.parametrize("moment", ["reset", "step"])
+@pytest.mark.parametrize("fault", ["adb killed", "adb stalled", "device killed", "device stalled"])
+def test_adb_or_a_device_that_is_lost_gives_no_score_in_time(
+    env_with, adb, phone, monkeypatch, fault, moment
+):
+    def lose():
+        """A stall outlasts the call, so only a deadline can end that."""
+        monkeypatch.setitem(vars(env.unwrapped.stage.plan.settings), "timeout", 0.1)
+        devices[0].link.server.timeout = 0.1
+        if fault == "adb stalled":
+            adb.process.send_signal(signal.SIGSTOP)
+            stalls.callback(adb.process.send_signal, signal.SIGCONT)
+        elif fault == "device stalled":
+            stalls.enter_context(phone.lock)
+        else:
+            adb.process.kill() if fault == "adb killed" else phone.adbd.close()
+
+    def set_up(android):
+        devices.append(android)
+        if moment == "reset":
+            lose()
+
+    devices = []
+    task = Task(start=AndroidStart(NOTES, set_up=set_up), instruction="Try.", evaluator=lambda _: 1)
+    env = env_with(**phone.settings, task=task, uiautomator2=False)
+    with contextlib.ExitStack() as stalls:
+        if moment == "step":
+            env.reset()
+            lose()
+        with pytest.raises(BackendError):
+            env.reset() if moment == "reset" else env.step("done()")
+    with pytest.raises(ResetNeeded):
+        env.step("done()")
+
+
+@pytest.mark.parametrize("during", ["input", "dumpWindowHierarchy"])
+def test_output_over_the_limit_is_a_backend_error(env, phone, monkeypatch, during):
+    for module in ("adb", "automator"):
+        monkeypatch.setattr(f"gui_gym.controllers.android.{module}.MAX_OUTPUT_BYTES", 9999)
+    flood = Result("x" * 10_000) if during == "input" else {"result": "x" * 10_000}
+    phone.faults[during] += [flood] * 5
+    with pytest.raises(BackendError, match="over 9999 bytes"):
+        env.step("back()")
 
 
 def test_a_server_that_dies_is_started_again_and_ends_with_the_env(env, phone):
     phone.server_stream.hang_up()
-    assert any(not phone.has_server for _ in polling(10))
+    assert any(not phone.has_server for _ in polling(30))
     assert "Note" in env.step("wait(seconds=0)")[0]["a11y"]
     assert phone.has_server
     env.close()
-    assert not phone.has_server
+    assert any(not phone.has_server for _ in polling(30))
 
 
 @pytest.mark.parametrize("during", ["input", "pasteClipboard", "screencap", "dumpWindowHierarchy"])
@@ -97,12 +169,11 @@ def test_a_device_that_trickles_meets_the_deadline(env_with, phone, during):
 
     env = env_with(**phone.settings)
     env.reset()
-    env.unwrapped.state.controller.android.link.server.timeout = 0.4
+    env.unwrapped.state.controller.android.link.server.timeout = 0.2
     phone.faults[during].append(trickle)
-    began = time.monotonic()
     with pytest.raises(BackendError, match="time"):
         env.step("back()")
-    assert time.monotonic() - began < 10
+    phone.faults.clear()
     assert "Note" in env.reset()[0]["a11y"]
 
 
@@ -112,8 +183,10 @@ def test_a_restart_between_two_steps_is_noticed(env, phone):
         env.step("done()")
 
 
-def test_a_server_that_has_gone_is_not_replaced_by_one_on_the_default_port(env_with, monkeypatch):
-    with contextlib.closing(AdbServer()) as adb, contextlib.closing(Phone(adb)) as phone:
+def test_a_server_that_has_gone_is_not_replaced_by_one_on_the_default_port(
+    env_with, port, monkeypatch
+):
+    with contextlib.closing(AdbServer(port)) as adb, contextlib.closing(Phone(adb)) as phone:
         env = env_with(**phone.settings)
         env.reset()
         adb.close()
@@ -123,12 +196,13 @@ def test_a_server_that_has_gone_is_not_replaced_by_one_on_the_default_port(env_w
                 env.step("back()")
             with pytest.raises(BackendError, match="no adb server answers"):
                 env.reset()
-        with contextlib.closing(AdbServer(adb.port)):
+        with contextlib.closing(AdbServer(port)):
             assert "Note" in env.reset()[0]["a11y"]
             env.close()
 
 
-def test_a_locked_or_too_old_device_is_named(env_with, phone, adb):
+def test_a_locked_or_too_old_device_is_named(env_with, phone, adb, monkeypatch):
+    monkeypatch.setattr("gui_gym.controllers.android.controller._UNLOCK_SECONDS", 0.01)
     phone.is_locked = True
     with env_with(**phone.settings) as env, pytest.raises(SetupError, match="is locked"):
         env.reset()

@@ -50,8 +50,11 @@ def test_a_bad_frame_is_tried_again_and_is_never_a_black_screen(env_with, phone,
     assert np.array_equal(env.reset()[0]["screenshot"], first)
 
 
-def test_a_step_waits_for_as_long_as_the_screen_moves_but_not_for_a_caret(env_with, phone):
-    env = env_with(**phone.settings | {"quiet": 0.15})
+def test_a_step_waits_for_as_long_as_the_screen_moves_but_not_for_a_caret(
+    env_with, phone, monkeypatch
+):
+    monkeypatch.setattr("gui_gym.controllers.android.controller.RESTLESS_QUIETS", 10**6)
+    env = env_with(**phone.settings | {"quiet": 0.01})
     env.reset()
     unused = [frame(99)]
     phone.faults["screencap"] += [frame(1), frame(2), frame(3), frame(3, columns=357), *unused]

@@ -37,6 +37,10 @@ def load(tmp_path):
     return load
 
 
+def opening(app):
+    return AndroidStart(app, checks_tree=False)
+
+
 def test_a_row_becomes_a_task(load):
     english, chinese, bare = load(SINGLE)
     description = 'Set a timer for 8 minutes; name it "Tea, green".'
@@ -44,13 +48,13 @@ def test_a_row_becomes_a_task(load):
     assert (english.rubric, english.max_steps) == (Rubric(description, 4, ("8", "tea")), 9)
     assert english.instruction == f'The app "timer" is open. {description}'
     assert chinese.instruction == "“计时器”应用已经打开。设置一个“泡茶”计时器。"
-    assert english.start == AndroidStart("org.example.timer/org.example.timer.Main")
-    assert (bare.start, bare.rubric.key_components) == (AndroidStart("org.example.notes"), ())
+    assert english.start == opening("org.example.timer/org.example.timer.Main")
+    assert (bare.start, bare.rubric.key_components) == (opening("org.example.notes"), ())
 
 
 def test_a_cross_app_task_starts_at_home_and_has_its_subtasks(load):
     [task] = load(CROSS, dict(reversed(SPLIT.items())))
-    assert (task.start, task.instruction) == (AndroidStart(), "Find a song and note it down.")
+    assert (task.start, task.instruction) == (opening(None), "Find a song and note it down.")
     assert task.rubric.subtasks == (
         Subtask("Music", "Find a song", memory="the song"),
         Subtask("Notes", "Note {the song}", history=True),

@@ -15,6 +15,7 @@ from gui_gym.envs.registry import ANDROID_APPS
 from gui_gym.errors import ServiceError, SetupError
 from gui_gym.rewards import rewards_of
 from gui_gym.runs.rollout import Job, play
+from tests.controllers.android.apps import CLOCK
 from tests.controllers.android.fixtures import adb, phone, plug_in
 from tests.controllers.android.programs import Result
 from tests.envs.android.work import Work
@@ -146,6 +147,18 @@ def test_deleting_the_whole_folder_is_scored_and_a_binned_file_is_deleted(env_of
     env.reset(seed=0)
     work.run("rm", "-rf", files.ROOT)
     assert outcome(env) == (False, 0)
+
+
+@pytest.mark.parametrize("damage", ["erased", "disabled"])
+def test_an_agent_that_destroys_the_clock_has_failed(env_of, phone, damage):
+    env = env_of("clock", phone, task="set-alarm")
+    env.reset(seed=0)
+    env.state.controller.android.erase(CLOCK)
+    if damage == "disabled":
+        del phone.apps[CLOCK]
+    observation, reward, terminated, *_ = env.step("done()")
+    assert (reward, terminated, damage in observation["last_error"]) == (0, True, True)
+    phone.install(CLOCK, list)
 
 
 def test_text_that_spells_a_row_is_no_row(env_of, phone):

@@ -97,7 +97,7 @@ def _task(row: _Row, subtasks: tuple[Subtask, ...]) -> Task:
     app = None if subtasks else "/".join(filter(None, (row.adb_app, row.adb_home_page)))
     return Task(
         name=f"{row.task_language}/{row.task_identifier}",
-        start=AndroidStart(app),
+        start=AndroidStart(app, checks_tree=False),
         instruction=row.instruction,
         rubric=rubric,
         evaluator=JudgedBy(rubric, Method()),
