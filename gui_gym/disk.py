@@ -5,6 +5,7 @@ import fcntl
 import os
 import shutil
 import tempfile
+import weakref
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,6 +32,7 @@ class Scratch:
         if _is_full(parent):
             raise SetupError(_no_room(parent))
         self.path = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+        self._removal = weakref.finalize(self, _remove_own, self.path, os.getpid())
         # Under its own name the mark is never seen unlocked.
         unlocked = self.path / ".new"
         self._mark = unlocked.open("xb", buffering=0)
@@ -45,6 +47,7 @@ class Scratch:
 
     def disown(self) -> None:
         """Leave the folder to another process."""
+        self._removal.detach()
         self._mark.close()
 
     def remove(self) -> None:
@@ -83,6 +86,11 @@ def _no_room(folder: Path) -> str:
 
 def _mark_name() -> str:
     return f".in-use-by-{os.geteuid()}"
+
+
+def _remove_own(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # And not a forked child of it.
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _remove_abandoned(place: Path) -> None:

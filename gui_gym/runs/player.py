@@ -10,7 +10,7 @@ from typing import Any
 import gymnasium as gym
 
 from gui_gym.agents.protocol import Turn
-from gui_gym.controllers.vm import AlreadyPlayedError
+from gui_gym.controllers.vm import AlreadyPlayedError, VmStart
 from gui_gym.envs.env import core_of
 from gui_gym.errors import BackendError, ServiceError
 from gui_gym.rewards import Step
@@ -99,6 +99,7 @@ class Player:
                 action = episode.replies[self._replies_done].action
                 self._acted = time.monotonic()
                 self._observation, reward, *_ = self._env.step(action)
+                self._doubt_a_loss()
                 self._replies_done += 1
                 self._note(self._replies_done, self._core.steps[-1], float(reward))
         except (ServiceError, AlreadyPlayedError) as error:
@@ -141,6 +142,12 @@ class Player:
         upcoming, self._next = self._next, None
         if upcoming:
             self._core.announce(upcoming.seed, upcoming.task)
+
+    def _doubt_a_loss(self) -> None:
+        """A VM does not say why an application ended, so only a replay shows whose fault it is."""
+        step = self._core.steps[-1]
+        if step.ending == "lost" and isinstance(self._core.task.start, VmStart):
+            raise BackendError(step.error)
 
     def _note(self, number: int, step: Step, reward: float) -> None:
         episode = self.episode

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gui_gym.config import load_object, require_extra, unknown
+from gui_gym.disk import full_disk_explained
 from gui_gym.errors import ConfigError
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.records import EpisodeRecord
@@ -54,7 +55,10 @@ def export(run: str | Path, kind: str, out: str | Path, only: Iterable[str] = ()
         raise ConfigError(f"{folder.path} has no {wanted} episode to export")
     write: Writer = load_object(f"{__name__}.{chosen.writer}")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
+    with (
+        tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch,
+        full_disk_explained(out.parent, "repeat the command"),
+    ):
         (unfinished := Path(scratch, out.name)).mkdir()
         write(folder, chain([first], usable), unfinished)
         shutil.move(unfinished, out)
