@@ -1,5 +1,6 @@
 """Turning the rows of an accessibility walk into the elements that can really be seen."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -52,6 +53,9 @@ _NAMED_BY_TEXT = frozenset(("text", "paragraph", "heading"))
 _NAMED_BY_GROUP = frozenset(("button", "textbox", "combobox", "spinbutton"))
 _NAMES_OF_NO_USE = ("file://", "File Chooser Widget", "Browse Header", "PathBar Layer")
 _NO_LIST = 2**16
+_MOST_PARTS = 16
+"""Of a covered box. Each window above it could make four of every one."""
+
 _CLIPPING = frozenset(("scroll pane", "viewport", "table", "list table", "tree table"))
 _CONTAINERS = frozenset(("window", "document", "table", "group", "toolbar", "listbox"))
 
@@ -159,11 +163,14 @@ def _uncovered(box: Box, covers: Sequence[Box]) -> Box | None:
         return box
     parts = [box]
     for cover in covers:
-        parts = [piece for part in parts for piece in _around(part, cover)]
-    return max(parts, key=lambda part: part.width * part.height, default=None)
+        pieces = dict.fromkeys(piece for part in parts for piece in _around(part, cover))
+        parts = heapq.nlargest(_MOST_PARTS, pieces, key=lambda part: part.width * part.height)
+    return next(iter(parts), None)
 
 
 def _around(box: Box, cover: Box) -> Iterator[Box]:
+    if not _overlap(cover, box):
+        return iter([box])
     far = 2**16
     x, y, width, height = cover
     sides = (

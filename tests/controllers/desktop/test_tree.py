@@ -107,6 +107,15 @@ def test_what_is_half_covered_is_reached_on_its_free_part():
     assert elements[-1].point == (10, 5)
 
 
+def test_a_box_under_many_windows_is_reached_between_them():
+    frame = [(0, "frame", "Main", "", (0, 0, 1000, 1000), ())]
+    covers = [Box(25 * n, 25 * n, 20, 20) for n in range(40)]
+    dialogs = [(2, [(0, "dialog", "Above", "", cover, ())]) for cover in covers]
+    elements, _ = read_elements([(1, frame), *dialogs], Size(1000, 1000))
+    assert elements[-1].name == "Main"
+    assert not any(cover.contains(*elements[-1].point) for cover in covers)
+
+
 def test_a_cut_is_reported_and_spares_the_top_window():
     cells = [(1, "cell", f"A{n}", "", (0, 50, 5, 5), ()) for n in range(MAX_ELEMENTS)]
     frame = [(0, "frame", "Main", "", (0, 0, 100, 100), ()), *cells]
