@@ -1,13 +1,14 @@
 """Estimating a larger run from a measured one."""
 
-import json
 import math
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from gui_gym.errors import ConfigError
-from gui_gym.runs.folder import RunFolder
+from gui_gym.runs.folder import RunFolder, read_record
 
 
 class Estimate(NamedTuple):
@@ -16,6 +17,11 @@ class Estimate(NamedTuple):
     hours: float
     machine_dollars: float
     model_dollars: float
+
+
+class _Summary(BaseModel):
+    seconds: float | None = None
+    training_episodes: int | None = None
 
 
 def estimate(
@@ -39,12 +45,12 @@ def estimate(
 
 def _of_training(folder: Path) -> tuple[float, float] | None:
     file = folder / "summary.json"
-    summary = json.loads(file.read_bytes()) if file.is_file() else {}
-    if "training_episodes" not in summary:
+    summary = read_record(file, _Summary) if file.is_file() else _Summary()
+    if summary.training_episodes is None:
         return None
-    if not summary["training_episodes"]:
+    if not (summary.training_episodes and summary.seconds):
         raise ConfigError(f"{folder} has made no update yet; let it run for longer")
-    return summary["seconds"] / summary["training_episodes"], 0.0
+    return summary.seconds / summary.training_episodes, 0.0
 
 
 def _of_evaluation(folder: RunFolder, num_envs: int | None) -> tuple[float, float]:

@@ -81,7 +81,8 @@ def evaluate(
             on_progress(done := done + 1, len(jobs))
             is_lost = record.unscored and not record.awaits_judgement
             unscored_in_a_row = unscored_in_a_row + 1 if is_lost else 0
-            if unscored_in_a_row == _MOST_UNSCORED_IN_A_ROW and episode.steps:
+            # Tasks that were refused before their start cost no time, and others may follow.
+            if unscored_in_a_row >= _MOST_UNSCORED_IN_A_ROW and (episode.steps or episode.faults):
                 raise BackendError(
                     f"stopped after {unscored_in_a_row} unscored episodes in a row: "
                     f"{episode.unscored}. Mend that, and repeat the command to go on"

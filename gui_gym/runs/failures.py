@@ -25,7 +25,7 @@ def failure_of(episode: EpisodeRecord) -> Failure | None:
     if 3 * sum(bool(step.error) for _, step in moves) >= len(moves) and episode.ending != "lost":
         return "invalid action"
     repeats = Counter((_screen(before), step.action) for before, step in moves)
-    if max(repeats.values()) >= _REPEATS_OF_A_LOOP:
+    if max(repeats.values(), default=0) >= _REPEATS_OF_A_LOOP:
         return "loop"
     misses = [_screen(before) == _screen(step) for before, step in moves if step.points]
     if misses and 2 * sum(misses) >= len(misses) and episode.ending != "application":
@@ -33,7 +33,7 @@ def failure_of(episode: EpisodeRecord) -> Failure | None:
     if episode.ending == "budget":
         return "budget"
     stopped_short = episode.ending in ("done", "fail") and episode.progress < 1
-    return "early stop" if stopped_short and not moves[-1][1].broken_guards else "wrong result"
+    return "early stop" if stopped_short and not episode.steps[-1].broken_guards else "wrong result"
 
 
 def _screen(step: StepRecord) -> tuple[str | None, str | None]:

@@ -8,7 +8,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-import imagecodecs
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import models_json_schema
@@ -17,10 +16,13 @@ from gui_gym.controllers.protocol import Pixels
 from gui_gym.errors import ConfigError
 from gui_gym.rewards import Step
 from gui_gym.runs.episode import Episode, Job
+from gui_gym.runs.frames import decode_frame
 from gui_gym.runs.recording import record_of
 from gui_gym.runs.records import FORMAT_VERSION, EpisodeRecord, RunRecord, StepRecord, name_of
 
 RecordT = TypeVar("RecordT", bound=BaseModel)
+
+MOST_FILE_BYTES = 512 * 2**20
 
 _LOCK, _UNFINISHED = ".lock", ".unfinished"
 _OUTCOME = ("ending", "score", "success", "upstream_score", "verdict")
@@ -33,7 +35,7 @@ class RunFolder:
         self.path = Path(path)
         if not (self.path / "run.json").is_file():
             raise ConfigError(f"{self.path} is not a run folder; `gui-gym eval --out` makes one")
-        self.run = _read(self.path / "run.json", RunRecord)
+        self.run = read_record(self.path / "run.json", RunRecord)
 
     @classmethod
     @contextlib.contextmanager
@@ -65,9 +67,9 @@ class RunFolder:
     def episodes(self) -> Iterator[EpisodeRecord]:
         """Yield the stored episodes, in the order of the run's jobs."""
         order = {name_of(job): place for place, job in enumerate(self.run.jobs)}
-        files = self.path.glob("episodes/*.json")
+        files = self.path.glob("episodes/[!.]*.json")  # macOS adds hidden ones to archives.
         for file in sorted(files, key=lambda each: (order.get(each.stem, 0), each.stem)):
-            yield _read(file, EpisodeRecord)
+            yield _read_episode(file)
 
     def demonstrated(self) -> Iterator[EpisodeRecord]:
         """Yield the episodes that are worth imitating."""
@@ -81,12 +83,16 @@ class RunFolder:
         """Return one episode, by its name in `results.csv`."""
         if not self.has(name):
             raise ConfigError(f"{self.path} has no episode {name!r}; results.csv lists them")
-        return _read(self._episode_file(name), EpisodeRecord)
+        return _read_episode(self._episode_file(name))
 
     def unfinished(self) -> list[Job]:
-        """Return the jobs that have no episode yet, or one that can never be scored."""
+        """Return the jobs that have no episode yet, then those whose episode cannot be scored.
+
+        In that order, tasks that always break cannot keep a resumed run from the others.
+        """
         finished = {x.job for x in self.episodes() if not x.unscored or x.awaits_judgement}
-        return [job for job in self.run.jobs if job not in finished]
+        waiting = (job for job in self.run.jobs if job not in finished)
+        return sorted(waiting, key=lambda job: self.has(name_of(job)))
 
     def add(self, episode: Episode) -> EpisodeRecord:
         """Store an episode, in place of an earlier one of the same job."""
@@ -102,11 +108,7 @@ class RunFolder:
         if step.frame is None:
             return None
         file = self.frame_file(step.frame)
-        try:
-            pixels: Pixels = imagecodecs.spng_decode(file.read_bytes())
-        except (OSError, imagecodecs.SpngError):
-            raise ConfigError(f"{file} is missing or damaged; restore it") from None
-        return pixels[..., :3]
+        return decode_frame(read_file(file), file)
 
     def frame_file(self, frame: str) -> Path:
         """Return a frame's file. A record from elsewhere cannot name one outside the folder."""
@@ -185,6 +187,18 @@ class _StoredObservation(Mapping[str, Any]):
         return len(self._texts) + bool(self._decode)
 
 
+def read_file(file: Path) -> bytes:
+    """Return a file of a run's, which may have come from anywhere."""
+    try:
+        if not file.is_file():
+            raise ConfigError(f"{file} is missing or damaged; restore it")
+        if file.stat().st_size > MOST_FILE_BYTES:
+            raise ConfigError(f"{file} has over {MOST_FILE_BYTES >> 20} MB, more than can be read")
+        return file.read_bytes()
+    except OSError as error:
+        raise ConfigError(f"cannot read {file}: {error.strerror}") from None
+
+
 def _own_files(path: Path) -> set[Path]:
     return {path / _LOCK, *path.glob(f"{_UNFINISHED}-*")}
 
@@ -202,9 +216,19 @@ def _write_whole(folder: Path, name: str, content: bytes) -> None:
         ) from None
 
 
-def _read(file: Path, kind: type[RecordT]) -> RecordT:
+def _read_episode(file: Path) -> EpisodeRecord:
+    episode = read_record(file, EpisodeRecord)
+    if episode.name != file.stem:
+        raise ConfigError(
+            f"{file} is a copy of {episode.name}.json, and would count twice; remove or rename it"
+        )
+    return episode
+
+
+def read_record(file: Path, kind: type[RecordT]) -> RecordT:
+    """Return what a JSON file of a run's holds, or say what is wrong with it."""
     try:
-        return kind.model_validate_json(file.read_bytes())
+        return kind.model_validate_json(read_file(file))
     except ValidationError as error:
         problem = error.errors()[0]
     if problem["loc"] == ("format_version",):

@@ -9,6 +9,7 @@ from gui_gym.agents.protocol import Reply
 from gui_gym.elements import encodable
 from gui_gym.rewards import Step
 from gui_gym.runs.episode import AWAITING, Episode
+from gui_gym.runs.frames import is_frame
 from gui_gym.runs.records import EpisodeRecord, StepRecord
 
 FrameStore = Callable[[str, Callable[[], bytes]], object]
@@ -62,8 +63,9 @@ def _store_frame(step: Step, store: FrameStore) -> str | None:
     pixels = step.observation.get("screenshot")
     if pixels is None:
         return None
+    png = step.png if step.png and is_frame(step.png) else None
     digest = hashlib.sha256(repr(pixels.shape).encode())
-    digest.update(step.png or pixels.tobytes())
+    digest.update(png or pixels.tobytes())
     name = f"frames/{digest.hexdigest()[:24]}.png"
-    store(name, lambda: step.png or bytes(imagecodecs.spng_encode(pixels, level=1)))
+    store(name, lambda: png or bytes(imagecodecs.spng_encode(pixels, level=1)))
     return name

@@ -2,9 +2,9 @@
 
 import hashlib
 import math
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from gui_gym.rewards.shaping import Ending
 from gui_gym.rewards.trajectories.rubric import Rubric, Verdict
@@ -83,6 +83,12 @@ class EpisodeRecord(_Record):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0.0
+
+    @model_validator(mode="after")
+    def _check_steps(self) -> Self:
+        if not self.steps and (not self.unscored or self.awaits_judgement):
+            raise ValueError("an episode that was played has at least its reset among its steps")
+        return self
 
     @property
     def name(self) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from gui_gym import ConfigError
+from gui_gym import BackendError, ConfigError
 from gui_gym.agents.protocol import Reply
 from gui_gym.agents.solution import SolutionAgent
 from gui_gym.errors import ServiceError
@@ -19,7 +19,7 @@ from gui_gym.runs.evaluation import evaluate
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.summary import Result, compare, wilson_interval
 from tests.pages import same
-from tests.switchboard import switch_task, toggle
+from tests.switchboard import Switchboard, switch_task, toggle
 
 A, B = toggle("a"), toggle("b")
 
@@ -217,3 +217,13 @@ def test_a_run_that_is_killed_again_and_again_ends_like_an_unbroken_one(tmp_path
         for name in ("whole", "broken")
     )
     assert whole == broken
+
+
+@pytest.mark.parametrize("resets", [0, 999])
+def test_a_run_stops_when_nothing_is_scored_and_goes_on_with_what_it_has_not_tried(
+    tmp_path, resets
+):
+    task = switch_task(start=Switchboard(faults=["reset"] * resets))
+    with pytest.raises(BackendError, match="25 unscored episodes in a row"):
+        run(tmp_path, Routes(*[None] * 30), task, num_envs=1)
+    assert [job.seed for job in RunFolder(tmp_path).unfinished()] == [*range(25, 30), *range(25)]

@@ -111,9 +111,11 @@ def describe_with_model(run: str | Path, client: ModelClient) -> int:
             for point in step.points:
                 name = _description_file(before, point)
                 is_known = Place.of(point, parse_tree(before.a11y or "")) is not None
-                if is_known or (folder.path / name).exists() or not before.frame:
+                if is_known or (folder.path / name).exists():
                     continue
-                picture = Image.open(folder.frame_file(before.frame)).convert("RGB")
+                if (pixels := folder.frame(before)) is None:
+                    continue
+                picture = Image.fromarray(pixels)
                 ImageDraw.Draw(picture).circle(point, 14, outline="red", width=3)
                 answer = client.chat([message("user", np.array(picture), _QUESTION)]).text
                 words = " ".join(answer.split())[:_MOST_DESCRIPTION_CHARACTERS]

@@ -2,8 +2,6 @@
 
 import base64
 import contextlib
-import io
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +11,6 @@ import numpy as np
 from openadapt_types import action as their_action
 from openadapt_types import computer_state
 from openadapt_types import episode as their_episode
-from PIL import Image
 from pydantic import ValidationError
 
 from gui_gym import actions
@@ -23,7 +20,8 @@ from gui_gym.errors import ActionError, ConfigError
 from gui_gym.parsing import parse_action
 from gui_gym.rewards import Step
 from gui_gym.runs.episode import Episode, Job
-from gui_gym.runs.folder import RunFolder
+from gui_gym.runs.folder import RunFolder, read_file
+from gui_gym.runs.frames import read_picture
 from gui_gym.runs.records import EpisodeRecord, RunRecord, StepRecord
 
 # Their type, our verb with fixed arguments, and their field for each further argument of ours.
@@ -57,7 +55,8 @@ def write(folder: RunFolder, episodes: Iterable[EpisodeRecord], out: Path) -> No
         steps = []
         for index, (before, step) in enumerate(pairwise(episode.steps)):
             if before.frame:
-                shutil.copy(folder.frame_file(before.frame), out / "frames")
+                frame = folder.frame_file(before.frame)
+                (out / "frames" / frame.name).write_bytes(read_file(frame))
             steps.append(
                 their_episode.Step(
                     step_index=index,
@@ -86,7 +85,10 @@ def write(folder: RunFolder, episodes: Iterable[EpisodeRecord], out: Path) -> No
 
 def import_episodes(files: Sequence[Path], out: Path) -> RunFolder:
     """Make a run folder of openadapt-types episodes. Those not marked failed are demonstrations."""
-    episodes = [_read(file) for file in files]
+    episodes, first_with = [_read(file) for file in files], dict[str, Path]()
+    for file, episode in zip(files, episodes, strict=True):
+        if (other := first_with.setdefault(episode.episode_id, file)) != file:
+            raise ConfigError(f"{other} and {file} have the same episode_id; give each its own")
     with RunFolder.writing(out, RunRecord(agent={"agent": "openadapt"}, jobs=[])) as folder:
         for file, episode in zip(files, episodes, strict=True):
             folder.add(_our_episode(episode, file))
@@ -129,9 +131,10 @@ def _their_action(step: StepRecord) -> their_action.Action:
 
 
 def _read(file: Path) -> their_episode.Episode:
+    content = read_file(file)
     try:
-        return their_episode.Episode.from_json(file.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+        return their_episode.Episode.from_json(content.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
         raise ConfigError(f"{file} is not an openadapt-types episode: {error!s:.300}") from None
 
 
@@ -147,7 +150,7 @@ def _our_episode(theirs: their_episode.Episode, file: Path) -> Episode:
         try:
             points = tuple(_our_points(step, seen[number]))
             action = _our_action(step.action, points)
-        except (ValueError, LookupError) as error:
+        except (ValueError, LookupError, OverflowError) as error:
             raise ConfigError(f"{file}, step {number}: {error!s:.300}") from None
         outcome: dict[str, Any] = {}
         if number == len(seen) - 1:
@@ -175,14 +178,15 @@ def _our_screen(state: computer_state.ComputerState, file: Path) -> dict[str, An
             )
     screen: dict[str, Any] = {"a11y": format_tree(elements)}
     try:
-        picture: Path | io.BytesIO | None = None
+        picture = b""
         if state.screenshot_base64:
-            picture = io.BytesIO(base64.b64decode(state.screenshot_base64))
+            picture = base64.b64decode(state.screenshot_base64)
         elif state.screenshot_path:
-            picture = (file.parent / state.screenshot_path).resolve()
-            picture.relative_to(file.parent.resolve())
+            path = (file.parent / state.screenshot_path).resolve()
+            path.relative_to(file.parent.resolve())
+            picture = read_file(path)
         if picture:
-            screen["screenshot"] = np.array(Image.open(picture).convert("RGB"))
+            screen["screenshot"] = np.array(read_picture(picture, "it"))
     except (OSError, ValueError) as error:
         raise ConfigError(f"{file}: a screenshot is not a picture in its folder: {error}") from None
     return screen

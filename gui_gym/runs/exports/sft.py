@@ -12,7 +12,7 @@ from gui_gym.agents.prompt import PromptStyle
 from gui_gym.agents.protocol import Reply, Turn
 from gui_gym.elements import Element, parse_tree
 from gui_gym.errors import ConfigError
-from gui_gym.runs.folder import RunFolder
+from gui_gym.runs.folder import RunFolder, read_file
 from gui_gym.runs.records import EpisodeRecord
 
 _ROWS_PER_FILE = 1000
@@ -64,7 +64,7 @@ def _rows(
                 "completion": [_said("assistant", step.action)],
             }
             if with_images:
-                png = folder.frame_file(str(before.frame)).read_bytes()
+                png = read_file(folder.frame_file(str(before.frame)))
                 row["images"] = [{"bytes": png, "path": None}]
             yield row
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from PIL import Image, UnidentifiedImageError
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter
 
 from gui_gym.elements import encodable
@@ -17,14 +16,14 @@ from gui_gym.envs.files.source import TaskFile
 from gui_gym.envs.task import Task
 from gui_gym.errors import ConfigError
 from gui_gym.runs.episode import AWAITING, Job
-from gui_gym.runs.folder import RunFolder
+from gui_gym.runs.folder import RunFolder, read_file
+from gui_gym.runs.frames import is_frame, read_picture
 from gui_gym.runs.records import EpisodeRecord, RunRecord, StepRecord
 
 NO_AGENT = "trajectories"
 """Stands for the agent of screenshots that lie directly in their task's folder."""
 
 MOST_SCREENSHOTS = 500
-_MOST_PIXELS = 8192 * 8192
 _PICTURES = (".png", ".jpg", ".jpeg")
 _MARKED_COPIES = ("tap_only", "tap_and_text")
 _PROMPT_PRICE, _COMPLETION_PRICE = 5e-6, 1.5e-5
@@ -194,19 +193,12 @@ def _step(frame: str, entry: _Entry | None) -> StepRecord:
 
 def _stored(folder: RunFolder, file: Path) -> str:
     """Copy a screenshot into the run, as a PNG of 8-bit RGB or RGBA."""
-    try:
-        content = file.read_bytes()
-        name = f"frames/{hashlib.sha256(content).hexdigest()[:24]}.png"
-        if folder.frame_file(name).exists():
-            return name
-        picture = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
-        if picture.width * picture.height > _MOST_PIXELS:
-            raise ValueError(f"it has {picture.width}x{picture.height} pixels")
-        colors = picture.convert("RGB")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        cause = "not a PNG or a JPEG" if isinstance(error, UnidentifiedImageError) else error
-        raise ConfigError(f"{file} cannot be read: {cause}") from None
-    if picture.format != "PNG" or content[24:26] not in (b"\x08\x02", b"\x08\x06"):
+    content = read_file(file)
+    name = f"frames/{hashlib.sha256(content).hexdigest()[:24]}.png"
+    if folder.frame_file(name).exists():
+        return name
+    colors = read_picture(content, file)
+    if not is_frame(content):
         colors.save(converted := io.BytesIO(), "PNG", compress_level=1)
         content = converted.getvalue()
     folder.write(name, content)

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError, validate_call
+from pydantic import TypeAdapter, ValidationError, validate_call
 
 from gui_gym.errors import ConfigError, GuiGymError
 from gui_gym.runs.playground.session import Session
@@ -25,7 +25,8 @@ _FILES = {
     "/viewer.css": (_VIEWER / "viewer.css", "text/css"),
 }
 _POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
-_MOST_BYTES = 1_000_000
+_ARGUMENTS = TypeAdapter(dict[str, Any])
+MOST_REQUEST_BYTES = 1_000_000
 
 
 class PlayServer(ThreadingHTTPServer):
@@ -51,10 +52,10 @@ class PlayServer(ThreadingHTTPServer):
         """The page's address. The token is in its fragment, which browsers never send on."""
         return f"http://127.0.0.1:{self.server_port}/#{self.token}"
 
-    def obey(self, path: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def obey(self, path: str, request: bytes) -> dict[str, Any]:
         """Run a command, and return the state after it."""
         with self._one_at_a_time:
-            validate_call(self.commands[path])(**arguments)
+            validate_call(self.commands[path])(**_ARGUMENTS.validate_json(request))
             return self._session.state()
 
 
@@ -75,12 +76,14 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(HTTPStatus.FORBIDDEN, "open the address that `gui-gym play` printed")
         elif self.path not in self.server.commands:
             self._refuse(HTTPStatus.NOT_FOUND, "there is no such command")
-        elif not length.isdecimal() or int(length) > _MOST_BYTES:
-            self._refuse(HTTPStatus.BAD_REQUEST, f"a request has at most {_MOST_BYTES} bytes")
+        elif not length.isdecimal() or float(length) > MOST_REQUEST_BYTES:
+            self._refuse(
+                HTTPStatus.BAD_REQUEST, f"a request has at most {MOST_REQUEST_BYTES} bytes"
+            )
         else:
             try:
-                state = self.server.obey(self.path, json.loads(self.rfile.read(int(length))))
-            except (GuiGymError, ValidationError, json.JSONDecodeError) as error:
+                state = self.server.obey(self.path, self.rfile.read(int(float(length))))
+            except (GuiGymError, ValidationError) as error:
                 self._refuse(HTTPStatus.BAD_REQUEST, str(error))
             else:
                 self._answer(HTTPStatus.OK, json.dumps(state).encode(), "application/json")

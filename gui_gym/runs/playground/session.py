@@ -39,9 +39,11 @@ class Session:
         if seed < 0:
             raise ConfigError(f"a seed is a whole number from 0, got {seed}")
         self._player.take(Job(seed, task, env=self._env_id), None)
-        self._player.episode.replies += map(Reply, actions)
         self._instruction, self._is_saved = instruction.strip(), False
         self._catch_up()
+        for action in itertools.takewhile(lambda _: self._player.is_playing, actions):
+            self._player.episode.replies.append(Reply(action))
+            self._catch_up()
 
     def act(self, action: str) -> None:
         """Do a person's action."""

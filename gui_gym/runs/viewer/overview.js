@@ -68,7 +68,8 @@ const showRun = (run) => {
   const refresh = () => {
     const wanted = run.results.filter(isWanted);
     byId('episodes').replaceChildren(...wanted.slice(0, rows).map(episodeRow));
-    byId('shown').textContent = `${wanted.length} of ${run.results.length} episodes`;
+    const isCut = run.results.length < run.summary.episodes;
+    byId('shown').textContent = `${wanted.length} of ${isCut ? 'the first ' : ''}${run.results.length} episodes`;
     byId('more').hidden = wanted.length <= rows;
   };
   const follow = () => {

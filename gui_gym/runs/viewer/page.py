@@ -12,11 +12,15 @@ from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.records import EpisodeRecord
 from gui_gym.runs.summary import Result, Summary
 
+MOST_LISTED_EPISODES = 100_000
+"""A browser cannot open a page with many more."""
+
 _HERE = Path(__file__).parent
 
 
 def write_report(folder: RunFolder, results: Sequence[Result], summary: Summary) -> None:
     """Write `report.html`, and for each episode a script that it loads when that is opened."""
+    results = results[:MOST_LISTED_EPISODES]
     for result in results:
         record = folder.path / "episodes" / f"{result.episode}.json"
         replay = folder.path / "replays" / f"{result.episode}.js"
