@@ -1,6 +1,8 @@
 """Looking at the front tab once it has settled."""
 
+import itertools
 import struct
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +16,7 @@ from gui_gym.controllers.protocol import Pixels
 from gui_gym.errors import BackendError
 
 _MOST_AFTERMATHS = 2
-_MOST_ROUNDS = 100
+_MOST_RETAKES = 50
 
 
 class Camera:
@@ -50,18 +52,21 @@ class Camera:
 
     def look(self, screenshot: bool, tree: bool) -> tuple[Pixels | None, Message]:
         """Return the pixels, and what the page's runtime saw."""
-        aftermaths = 0
-        for round_number in range(_MOST_ROUNDS):
+        aftermaths, deadline = 0, time.monotonic() + self._tabs.shared.timeout
+        for round_number in itertools.count():
+            if round_number > _MOST_RETAKES and time.monotonic() > deadline:
+                break
             tab = self._tabs.front
             tab.await_loading()
             activity = tab.traffic.activity
             pixels, look = self._take(screenshot, tree)
             is_outdated = tab is not self._tabs.front or not self._tabs.is_tidy
-            if look is None or (screenshot and pixels is None) or is_outdated:
+            is_undrawn = not tab.has_drawn or (screenshot and pixels is None)
+            if look is None or is_undrawn or is_outdated:
                 self._picture = None
                 self._pass_time(0)
                 continue
-            if self.needs_frame and round_number < _MOST_ROUNDS // 2:
+            if self.needs_frame and round_number < _MOST_RETAKES:
                 # Drawing fires scroll and animation events, and loads what the styles refer to.
                 if look["stirred"] and aftermaths < _MOST_AFTERMATHS:
                     aftermaths += 1
@@ -85,7 +90,7 @@ class Camera:
             self._tabs.strip_height,
         )
         looking = tab.send(runtime.call("look", tree, width, height - top, top))
-        if self.needs_frame or (screenshot and not self._picture):
+        if self.needs_frame or not tab.has_drawn or (screenshot and not self._picture):
             self._picture = tab.draw(screenshot=screenshot)
         if not tab.has_answered(looking):
             tab.post(runtime.call("endFrame"))

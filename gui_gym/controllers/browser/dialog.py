@@ -9,7 +9,6 @@ from gui_gym.controllers.browser.overlay import Modal, row
 from gui_gym.controllers.browser.tab import DialogOpened
 from gui_gym.elements import Element, Size
 
-_MARK = "__guiGym:"
 _MOST_CHARACTERS = 2_000
 
 
@@ -18,13 +17,10 @@ class Dialog(Modal):
 
     def __init__(self, opened: DialogOpened, screen: Size, app: Any) -> None:
         super().__init__(opened.tab, screen)
-        message, probed = opened.event["message"], {}
-        if message.startswith(_MARK):
-            message, probed = json.loads(message.removeprefix(_MARK))
-        self.app = probed.get("app", app)
-        """The page's probe, which the runtime sends along since it cannot be asked now."""
+        self.app = json.loads(opened.probed).get("app", app)
+        """The page's probe."""
         self._kind = opened.event["type"]
-        self._message = " ".join(message[:_MOST_CHARACTERS].split())
+        self._message = " ".join(opened.event["message"][:_MOST_CHARACTERS].split())
         self._text = opened.event.get("defaultPrompt", "")
         self._text_is_selected = True
 

@@ -1,5 +1,6 @@
 """Pointer and keyboard actions on a tab."""
 
+import itertools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -99,7 +100,9 @@ class Hands:
                 presses = [event(key, True) for key in keys]
                 self._send(*presses, *(event(key, False) for key in reversed(keys)))
             case actions.Type():
-                for burst in _BURSTS.findall(action.text):
+                for before, burst in itertools.pairwise(["", *_BURSTS.findall(action.text)]):
+                    if before == "\n":  # Otherwise the rest would race a form that it has sent.
+                        self._tabs.pass_time(0)
                     self._send(*(event(each, down) for each in burst for down in (True, False)))
             case _:
                 raise ActionError(f"a browser cannot {action.verb}")

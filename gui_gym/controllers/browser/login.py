@@ -12,6 +12,7 @@ from gui_gym.controllers.browser.sites import Response, origin_of
 from gui_gym.controllers.browser.tabs import Tabs
 from gui_gym.errors import ConfigError, SetupError
 
+MAX_AUTH_FILE_BYTES = 32 << 20
 _HOW = "Save one with Playwright's `context.storage_state(path=...)`"
 
 
@@ -53,9 +54,14 @@ def read_login(file: str | Path) -> Login:
     """Read an auth file, or raise an error that says what is wrong with it."""
     login, fault = Login(), "it has neither `cookies` nor `origins`"
     try:
-        login = Login.model_validate(json.loads(Path(file).expanduser().read_bytes()))
+        with Path(file).expanduser().open("rb") as opened:
+            content = opened.read(MAX_AUTH_FILE_BYTES + 1)
     except OSError as error:
         raise SetupError(f"the auth file {file} cannot be read: {error.strerror}. {_HOW}") from None
+    if len(content) > MAX_AUTH_FILE_BYTES:
+        raise ConfigError(f"the auth file {file} has over {MAX_AUTH_FILE_BYTES >> 20} MB. {_HOW}")
+    try:
+        login = Login.model_validate(json.loads(content))
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {first['msg']}"

@@ -72,6 +72,7 @@ def run_clocks(shared: Shared, tabs: Callable[[], Sequence[Tab]], milliseconds: 
     """Let time pass in tabs, also in any that open meanwhile. It stands still while one loads."""
     left: dict[Tab, int | bool] = {}
     while unfinished := [tab for tab in tabs() if left.get(tab) is not False or not tab.is_quiet]:
+        shared.stops += bool(left)
         may_stop = shared.stops < MOST_STOPS
         for tab in unfinished:
             tab.await_loading()
@@ -81,7 +82,6 @@ def run_clocks(shared: Shared, tabs: Callable[[], Sequence[Tab]], milliseconds: 
             tab.traffic.polls.pass_time(wanted - left[tab])
         if not may_stop:
             return
-        shared.stops += 1
 
 
 def returned(reply: Message) -> Any:

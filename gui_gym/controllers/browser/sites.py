@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+MAX_RESPONSE_BYTES = 64 << 20
+"""The browser closes its pipe on a message of 100 MB, and a body travels as base64."""
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -48,7 +51,8 @@ class Folder:
         try:
             path = (self.root / request.path.lstrip("/")).resolve()
             path.relative_to(self.root.resolve())
-            body = path.read_bytes()
+            with path.open("rb") as file:
+                body = file.read(min(path.stat().st_size, MAX_RESPONSE_BYTES + 1))
         except (OSError, ValueError):
             return Response(status=404)
         content_type = mimetypes.guess_type(path)[0] or "application/octet-stream"

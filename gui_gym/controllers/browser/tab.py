@@ -27,9 +27,11 @@ _CLOSED = {"error": {"message": "Inspected target navigated or closed"}}
 class DialogOpened(Exception):  # noqa: N818
     """`alert`, `confirm` or `prompt` has stopped a page, and perhaps its neighbours."""
 
-    def __init__(self, tab: "Tab", event: Message) -> None:
+    def __init__(self, tab: "Tab", event: Message, probed: str) -> None:
         self.tab = tab
         self.event = event
+        self.probed = probed
+        """The probe as JSON, which the runtime sent ahead since it cannot be asked now."""
 
 
 class FilesWanted(NamedTuple):
@@ -75,6 +77,8 @@ class Tab:
         self.url = ""
         """The address that it shows. Empty until it has shown anything."""
         self.title = ""
+        self.has_drawn = True
+        """Whether its document has made a frame. Until then, the browser may drop its input."""
         self.is_closed = False
         self.is_hidden = is_hidden
         self._shared = shared
@@ -82,6 +86,7 @@ class Tab:
         self._connection = shared.mailbox.connection
         self._session: str = attached["sessionId"]
         self._scripts: dict[str, int] = {}
+        self._probed = "{}"
         self._mailbox.listeners[self._session] = self._hear
 
     @property
@@ -171,10 +176,17 @@ class Tab:
         if self.is_closed:
             return None
         if self.browser.frames_on_request:
-            picture = self._begin_frame(screenshot).get("screenshotData")
+            frame = self._begin_frame(screenshot)
+            self.has_drawn |= not screenshot and frame.get("hasDamage", False)
+            if not (screenshot or self.has_drawn):
+                frame = self._begin_frame(
+                    True
+                )  # Only a picture proves that there is no more to it.
+            picture = frame.get("screenshotData")
         else:
             reply = self.replies(self.send(("Page.captureScreenshot", _PNG)))[0]
             picture = reply.get("result", {}).get("data")
+        self.has_drawn |= bool(picture)
         return base64.b64decode(picture) if picture else None
 
     def _begin_frame(self, screenshot: bool) -> Message:
@@ -246,6 +258,7 @@ class Tab:
                 frame = event["frame"]
                 shown = frame["url"] + frame.get("urlFragment", "")
                 self.url = frame.get("unreachableUrl") or shown or "about:blank"
+                self.has_drawn = False
             case "Page.frameRequestedNavigation" if event["disposition"] != "currentTab":
                 shared.link_to_open = event["url"]
             case "Page.navigatedWithinDocument" if event["frameId"] == self.id:
@@ -264,7 +277,7 @@ class Tab:
         if is_leaving or self.is_hidden or self.is_closed:
             self.post(_answer_dialog(accept=is_leaving))
         else:
-            self._shared.dialogs.append(DialogOpened(self, event))
+            self._shared.dialogs.append(DialogOpened(self, event, self._probed))
 
     def _take_report(self, kind: str, text: str) -> None:
         match kind:
@@ -272,6 +285,8 @@ class Tab:
                 self._shared.has_stored = True
             case "clipboard" if not self.is_hidden:
                 self._shared.clipboard = text
+            case "probed":
+                self._probed = text
             case "typed":
                 self._shared.forbid_code(text)
             case "download":

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from gui_gym.controllers.browser.devtools import Command, Message
 from gui_gym.controllers.browser.polls import Polls
 from gui_gym.controllers.browser.process import UNREACHABLE_HOST
-from gui_gym.controllers.browser.sites import Request, Site, origin_of
+from gui_gym.controllers.browser.sites import MAX_RESPONSE_BYTES, Request, Site, origin_of
+from gui_gym.errors import TaskError
 
 _ENDLESS_KINDS = ("EventSource", "Media", "WebSocket", "Ping")
 _REFUSED = "net::ERR_CONNECTION_REFUSED"
@@ -44,6 +45,11 @@ class Gate:
         body = b"".join(base64.b64decode(part.get("bytes", "")) for part in parts)
         asked = Request(request["method"], request["url"], body, request["headers"])
         response = self.sites[origin](asked)
+        if len(response.body) > MAX_RESPONSE_BYTES:
+            raise TaskError(
+                f"{asked.url:.200} is larger than {MAX_RESPONSE_BYTES >> 20} MB. "
+                "Serve it from a web server, and list that in origins="
+            )
         headers = {"Content-Type": response.content_type, **response.headers}
         self.cookie_was_set |= "set-cookie" in map(str.lower, headers)
         return "Fetch.fulfillRequest", {

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -55,6 +56,10 @@ def require_address(address: str) -> str:
     """Refuse what is neither a web address nor one that begins with a site's placeholder."""
     if not re.match(r"https?://|__[A-Z_]+__", address):
         raise ConfigError(f"{address!r:.80} must begin with http or a site, such as __GITLAB__")
+    try:
+        urlsplit(address)
+    except ValueError as error:
+        raise ConfigError(f"{address!r:.80} is not an address: {error}") from None
     return address
 
 

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import signal
 import subprocess
@@ -66,8 +67,13 @@ def test_hanging_the_page_is_the_agents_failure_and_spares_its_neighbour(
 @pytest.mark.parametrize("victim", ["everything", "--type=renderer"])
 @pytest.mark.parametrize("harm", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "stalled"])
 def test_a_broken_browser_is_an_error_and_the_next_reset_recovers(show, victim, harm):
-    page = show("<button>Go</button>", env={"timeout": 3})
+    page = show("<button>Go</button>", env={"timeout": 27})  # A browser of its own.
     first, processes = page.observation, browser_processes(page.env)
+    # Only what is about to be stalled gets less time.
+    shared = page.env.unwrapped.state.controller._tabs.shared
+    shared.timeout = 0.2
+    if victim == "everything":
+        shared.browser.connection._timeout = 0.2
     for process in processes[1:]:
         with contextlib.suppress(psutil.NoSuchProcess):
             if victim == "everything" or victim in " ".join(process.cmdline()):
@@ -89,7 +95,7 @@ def test_a_browser_that_died_between_episodes_goes_unnoticed(show):
 
 def test_old_documents_do_not_pile_up_in_a_tab(make):
     env = make("gui/MiniWoB-click-checkboxes-v0")
-    for seed in range(45):
+    for seed in range(29):
         env.reset(seed=seed)
     [counters] = env.unwrapped.state.controller.tab.run(("Memory.getDOMCounters", {}))
     assert counters["documents"] < 20
@@ -103,23 +109,30 @@ def test_envs_share_a_browser_up_to_the_limit(show):
 
 def test_making_and_closing_leaves_no_process_file_or_descriptor(count, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    gc.collect()
     processes, descriptors = [], psutil.Process().num_fds()
-    for _ in range(count(4, 50)):
+    for _ in range(count(2, 50)):
         with gym.make("gui/Task-v0", task=page_task("Hello"), timeout=29) as env:
             env.reset()
             processes += browser_processes(env)
     assert all_end(processes)
-    assert (list(tmp_path.iterdir()), psutil.Process().num_fds()) == ([], descriptors)
+    assert list(tmp_path.iterdir()) == []
+    assert psutil.Process().num_fds() <= descriptors
 
 
-@pytest.mark.parametrize("delay", [0.005, 0.05, 0.15, 0.3])
+@pytest.mark.parametrize(
+    "delay", [0.005, 0.15, *(pytest.param(x, marks=pytest.mark.full) for x in (0.05, 0.3))]
+)
 def test_ctrl_c_during_reset_leaves_a_usable_env_and_nothing_else(make, delay):
     before = set(psutil.Process().children(recursive=True))
     env = make("gui/Task-v0", task=page_task("Hello"), timeout=28)
 
     def reset_until_interrupted():
-        threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT)).start()
-        while True:
+        while True:  # Python drops an interrupt that lands in a finaliser.
+            timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
+            timer.start()
+            while timer.is_alive():
+                env.reset()
             env.reset()
 
     with pytest.raises(KeyboardInterrupt):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gui_gym import ConfigError, Page
+from gui_gym import ConfigError, Page, TaskError
 from gui_gym.controllers.browser import Response
 from tests.pages import ORIGIN, Played, page_task, same
 
@@ -76,6 +76,17 @@ def test_downloads_past_the_limit_are_refused(site, monkeypatch):
     page = site("<a href=/report.csv>Get</a>").do('click(name="Get")', 'click(name="Get")')
     assert page.names("status") == ["report.csv is too large to download"]
     assert list(downloads(page)) == ["report.csv"]
+
+
+def test_a_file_too_large_to_serve_is_refused_and_spares_the_browser(make, show, tmp_path):
+    (tmp_path / "a.html").write_text("<a href=film.bin>Get</a>")
+    with (tmp_path / "film.bin").open("wb") as film:
+        film.truncate(1 << 32)
+    neighbour = show("Hello")
+    page = Played(make("gui/Web-page-v0", url=tmp_path / "a.html", instruction="Get."))
+    with pytest.raises(TaskError, match=r"film\.bin is larger than 64 MB"):
+        page.do('click(name="Get")')
+    assert (page.reset().names(), neighbour.do("wait()").names()) == (["Get"], ["Hello"])
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@ import string
 import pytest
 
 from gui_gym.actions import Type
+from gui_gym.controllers.browser.tab import Tab
+from tests.pages import OTHER_ORIGIN
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -116,6 +118,27 @@ def test_links_goto_back_and_home(show):
     assert page.do("home()").names() == ["To B"]
     assert page.do('goto(url="https://page.test/c")').names() == ["C"]
     assert "no earlier page" in page.reset().try_to("back()")
+
+
+@pytest.mark.parametrize("observe", ["a11y", ("screenshot", "a11y")])
+def test_a_click_lands_on_a_page_that_missed_its_first_frames(show, monkeypatch, observe):
+    """On a busy machine, another site's page can be loaded before it is ready to draw."""
+    page = show(
+        f"<a href={OTHER_ORIGIN}/b>On</a>",
+        others={"/b": "<button onclick='seen = 1'>Go</button>"},
+        env={"observe": observe},
+    )
+    missed, begin_frame = [{"hasDamage": False}] * 3, Tab._begin_frame
+    monkeypatch.setattr(Tab, "_begin_frame", lambda *x: missed.pop() if missed else begin_frame(*x))
+    assert page.do('click(name="On")', 'click(name="Go")').seen == 1
+
+
+def test_what_is_typed_after_enter_goes_to_the_page_that_it_brings(show):
+    page = show(
+        "<form action=/b><input></form>",
+        others={"/b": "<script>seen = ''; onkeydown = (event) => seen += event.key</script>"},
+    )
+    assert page.do("click(id=1)", r'type(text="first\nsecond")').seen == "second"
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,8 @@ def test_a_bad_auth_file_is_explained_without_its_secrets(show, auth_file, conte
 def test_an_auth_file_is_given_by_its_path(show):
     with pytest.raises(SetupError, match=r"none\.json cannot be read"):
         show("", page={"storage_state": "none.json"})
+    with pytest.raises(ConfigError, match="has over 32 MB"):
+        show("", page={"storage_state": "/dev/zero"})
     for content in ({"cookies": [COOKIE]}, json.dumps({"cookies": [COOKIE]})):
         with pytest.raises(ConfigError, match=r"^storage_state is the path[^{]*$"):
             Page(ORIGIN, storage_state=content)

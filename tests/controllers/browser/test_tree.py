@@ -46,9 +46,7 @@ def test_an_independent_client_finds_the_same_roles_names_and_boxes(show):
         page = browser.new_page(viewport={"width": 800, "height": 300})
         page.set_content(f"<!doctype html>{FORM}")
         for widget in widgets:
-            box = page.get_by_role(widget.role, name=widget.name, exact=True).bounding_box(
-                timeout=5000
-            )
+            box = page.get_by_role(widget.role, name=widget.name, exact=True).bounding_box()
             assert widget.box == pytest.approx(list(box.values()), abs=1.5)
 
 

@@ -149,6 +149,12 @@ def test_a_dialog_is_seen_and_answered(show, call, answers, result, when):
     assert (page.do(*answers).seen, page.names()) == (result, ["Ask"])
 
 
+def test_a_long_probe_is_read_during_a_dialog(show):
+    page = show("""<button onclick="seen = 'x'.repeat(50000); alert('Saved')">Ask</button>""")
+    assert page.do('click(name="Ask")').names("alertdialog") == ["Saved"]
+    assert page.seen == "x" * 50_000
+
+
 def test_a_dialog_while_loading_is_seen_and_one_while_leaving_is_not_in_the_way(show):
     page = show(
         "<script>alert('Hello'); onbeforeunload = () => 'Stay'</script><a href=/b>Leave</a>",

@@ -23,11 +23,11 @@ const followDocument = () => {
 
 window.print = () => {};
 
-// A page cannot be asked anything while a dialog stops it, so the probe travels in the message.
+// A page cannot be asked anything while a dialog stops it, so the probe is sent ahead.
 for (const name of ['alert', 'confirm', 'prompt']) {
-  replaceMethod(window, name, (show) => (message = '', ...rest) => {
-    const read = runtimeOf(top)?.probe && runtimeOf(top).functions.readProbe();
-    const answer = show(read ? `__guiGym:${toJson([`${message}`.slice(0, 2000), read])}` : message, ...rest);
+  replaceMethod(window, name, (show) => (...parameters) => {
+    report('probed', toJson(runtimeOf(top)?.probe ? runtimeOf(top).functions.readProbe() : {}));
+    const answer = show(...parameters);
     noteTyping(`${answer}`);
     finishTyping();
     return answer;
