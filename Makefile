@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A file's tests share its browsers, desktops and models, so they stay in one worker.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: setup demo test-setup test test-full lint
 
@@ -18,10 +20,10 @@ test-setup: setup
 	$(BIN)/python tests/programs.py
 
 test: test-setup
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-full: test-setup
-	$(BIN)/pytest --full
+	$(PYTEST) --full
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -74,6 +74,7 @@ class TrainConfig(PolicySettings):
     beta: float = Field(0, ge=0)
     scale_rewards: bool = True
     entropy_coef: float = Field(0, ge=0)
+    barrier_coef: float = Field(0, ge=0)
     balance_prompts: bool = False
     step_weight: float = Field(0.5, ge=0, le=1)
     gamma: float = Field(0.9, ge=0, le=1)

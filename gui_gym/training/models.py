@@ -20,6 +20,7 @@ from gui_gym.config import require_extra
 from gui_gym.errors import ConfigError, SetupError
 from gui_gym.training.config import PolicySettings, TrainConfig
 from gui_gym.training.languages import OWN
+from gui_gym.training.lora import FusedLora
 
 VISION_ARCHITECTURES = {"idefics3": OWN, "qwen2_5_vl": "qwen2.5-vl", "qwen3_vl": "qwen3-vl"}
 """Those for which tests show that packed rows get the model's own probabilities, with dialects."""
@@ -42,6 +43,8 @@ def load_model(config: TrainConfig, start: Path | None = None) -> tuple[Any, Any
     adapter = LoraConfig(
         r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=projections
     )
+    if not config.load_in_4bit:
+        adapter._register_custom_module({torch.nn.Linear: FusedLora})
     model = get_peft_model(model, adapter)
     if start:
         set_peft_model_state_dict(model, load_peft_weights(str(start), "cpu"))

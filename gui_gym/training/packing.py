@@ -4,14 +4,15 @@ The steps of an episode, and the episodes of a group, mostly begin alike. Rows a
 in a prefix tree, and each token attends to its own ancestors alone, at its own row's position.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import DynamicCache
 
+from gui_gym.training.attention import Blocks, Memory, Run
 from gui_gym.training.encoding import Context
 
 
@@ -25,8 +26,8 @@ class Node:
     embedding: torch.Tensor | None = None
     """Given where the token's id does not tell it, as for part of an image."""
 
-    keys_and_values: torch.Tensor | None = None
-    """What attention made of it in every layer, if that is remembered."""
+    column: int | None = None
+    """Where a `Memory` holds its keys and values."""
 
     logits: torch.Tensor | None = None
 
@@ -37,6 +38,7 @@ class Trie:
     def __init__(self) -> None:
         self._nodes: dict[tuple[Node | None, Hashable], Node] = {}
         self._older: dict[tuple[Node | None, Hashable], Node] = {}
+        self.memory = Memory()
 
     def add(self, context: Context) -> Node:
         """Return the node of a context's last token."""
@@ -61,6 +63,7 @@ class Trie:
     def forget_unused(self) -> None:
         """Drop the nodes that no row has passed since the last call."""
         self._older, self._nodes = self._nodes, {}
+        self.memory.keep_only(node.column for node in self._older.values())
 
     def _child(self, new: Node, label: Hashable) -> Node:
         key = new.parent, label
@@ -68,71 +71,68 @@ class Trie:
 
 
 def packs(ends: Sequence[Node], most_tokens: int) -> Iterator[slice]:
-    """Cut rows into runs with at most `most_tokens` distinct tokens. A longer row is run alone."""
+    """Cut rows into packs that feed at most `most_tokens` tokens. A longer row is run alone."""
     start, seen = 0, dict[Node, None]()
     for place, end in enumerate(ends):
-        seen.update(dict.fromkeys(_path(end, seen)))
+        seen.update(dict.fromkeys(_unfed(end, seen)))
         if len(seen) > most_tokens and place > start:
             yield slice(start, place)
-            start, seen = place, dict.fromkeys(_path(end, {}))
+            start, seen = place, dict.fromkeys(_unfed(end, {}))
     if ends:
         yield slice(start, len(ends))
 
 
-def logits_after(model: Any, ends: Sequence[Node], *, remember: bool = False) -> torch.Tensor:
+def logits_after(model: Any, ends: Sequence[Node], memory: Memory | None = None) -> torch.Tensor:
     """Run one forward pass, and return the logits of the token that follows each of `ends`.
 
-    With `remember`, nodes keep their keys and values, so later passes feed only what is new.
+    With a `memory`, later passes feed only what is new.
     """
-    nodes: dict[Node, None] = {}
+    fed: dict[Node, None] = {}
     for end in ends:
-        nodes.update(dict.fromkeys(_path(end, nodes)))
-    asked = set(ends)
-    known = [node for node in nodes if node.keys_and_values is not None and node not in asked]
-    new = [node for node in nodes if node.keys_and_values is None or node in asked]
-    column = {node: place for place, node in enumerate([*known, *new])}
-    embeddings, deepstack = _embeddings(model, new)
+        fed.update(dict.fromkeys(_unfed(end, fed)))
+    nodes, place = list(fed), {node: place for place, node in enumerate(fed)}
+    column = dict(zip(fed, memory.reserve(len(fed)), strict=True)) if memory else place
+    embeddings, deepstack = _embeddings(model, nodes)
     device = embeddings.device
-    positions = torch.tensor([node.position for node in new], device=device).T[:, None]
-    cache = _cache_of(known) if remember else None
-    # The outer model passes these on only for pixels that it has encoded itself.
+    positions = torch.tensor([node.position for node in nodes], device=device).T[:, None]
+    inner = deepstack | {"blocks": Blocks.of(_runs(nodes, column), embeddings, memory)}
+    # The outer model passes Qwen3-VL's arguments on only for pixels that it has encoded itself.
     with model.get_decoder().register_forward_pre_hook(
-        lambda _, arguments, keywords: (arguments, keywords | deepstack), with_kwargs=True
+        lambda _, arguments, keywords: (arguments, keywords | inner), with_kwargs=True
     ):
         logits: torch.Tensor = model(
             inputs_embeds=embeddings[None],
-            attention_mask=_ancestry(new, column).to(device)[None, None],
+            # Given a mask of four dimensions, the model builds none of its own.
+            attention_mask=embeddings.new_empty(1, 1, 0, 0),
             position_ids=positions.squeeze(0),
-            cache=cache,
-            use_cache=remember,
-            logits_to_keep=torch.tensor([column[end] - len(known) for end in ends], device=device),
+            use_cache=False,
+            logits_to_keep=torch.tensor([place[end] for end in ends], device=device),
         ).logits[0]
-    if cache is not None:
-        _remember(cache, new)
+    if memory:
+        for node in nodes:
+            node.column = column[node]
     return logits
 
 
-def _path(end: Node, seen: dict[Node, None]) -> list[Node]:
-    """Return `end` and those of its ancestors that are not in `seen`, oldest first."""
-    path: list[Node] = []
-    node: Node | None = end
-    while node and node not in seen:
+def _unfed(end: Node, fed: Container[Node]) -> list[Node]:
+    """Return `end` and its ancestors that are neither `fed` nor remembered, oldest first."""
+    path = [end]
+    while (node := path[-1].parent) and node.column is None and node not in fed:
         path.append(node)
-        node = node.parent
     return path[::-1]
 
 
-def _ancestry(new: Sequence[Node], column: dict[Node, int]) -> torch.Tensor:
-    mask = np.zeros((len(new), len(column)), bool)
-    row_of: dict[Node | None, int] = {}
-    for row, node in enumerate(new):
-        if node.parent in row_of:
-            mask[row] = mask[row_of[node.parent]]
-            mask[row, column[node]] = True
-        else:
-            mask[row, [column[ancestor] for ancestor in _path(node, {})]] = True
-        row_of[node] = row
-    return torch.from_numpy(mask)
+def _runs(nodes: Sequence[Node], column: Mapping[Node, int]) -> list[Run]:
+    starts = [n for n, node in enumerate(nodes) if n == 0 or node.parent is not nodes[n - 1]]
+    runs = []
+    for start, stop in pairwise([*starts, len(nodes)]):
+        path = []
+        node: Node | None = nodes[stop - 1]
+        while node:
+            path.append(column.get(node, node.column))
+            node = node.parent
+        runs.append(Run(stop - start, np.array(path[::-1])))
+    return runs
 
 
 def _embeddings(model: Any, nodes: Sequence[Node]) -> tuple[torch.Tensor, dict[str, Any]]:
@@ -149,21 +149,3 @@ def _embeddings(model: Any, nodes: Sequence[Node]) -> tuple[torch.Tensor, dict[s
     is_given[0, list(given)] = True
     deepstack = {"visual_pos_masks": is_given, "deepstack_visual_embeds": deeper}
     return embeddings, deepstack if deeper else {}
-
-
-def _cache_of(nodes: Sequence[Node]) -> DynamicCache:
-    cache = DynamicCache()
-    if states := [node.keys_and_values for node in nodes if node.keys_and_values is not None]:
-        # From (token, layer, key or value, head, width) to each layer's (1, head, token, width).
-        for layer, (keys, values) in enumerate(torch.stack(states).movedim(0, -2)):
-            cache.update(keys[None], values[None], layer)
-    return cache
-
-
-def _remember(cache: Any, nodes: Sequence[Node]) -> None:
-    fresh = [
-        torch.stack([layer.keys[0, :, -len(nodes) :], layer.values[0, :, -len(nodes) :]])
-        for layer in cache.layers
-    ]
-    for node, states in zip(nodes, torch.stack(fresh).movedim(-2, 0).contiguous(), strict=True):
-        node.keys_and_values = states

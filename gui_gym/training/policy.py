@@ -10,6 +10,7 @@ import torch
 
 from gui_gym.agents.prompt import Prompt
 from gui_gym.agents.protocol import Reply, Turn
+from gui_gym.training.attention import attend_in_blocks
 from gui_gym.training.config import PolicySettings
 from gui_gym.training.encoding import Context, Encoder
 from gui_gym.training.grammar import FREE_TEXT_TOKENS, Grammar, TokenIds, Vocabulary
@@ -29,13 +30,17 @@ class Choice(NamedTuple):
     entropy: float = 0.0
 
     @property
+    def is_free_text(self) -> bool:
+        """Whether it is inside a text, and no choice of verb or target."""
+        return len(self.allowed) > FREE_TEXT_TOKENS
+
+    @property
     def surprise(self) -> float:
         """How much less likely than usual the token was, or 0 in free text.
 
         As an advantage, its expected gradient is that of the entropy.
         """
-        is_free_text = len(self.allowed) > FREE_TEXT_TOKENS
-        return 0.0 if is_free_text else -self.log_probability - self.entropy
+        return 0.0 if self.is_free_text else -self.log_probability - self.entropy
 
 
 @dataclass
@@ -82,6 +87,7 @@ class Policy:
     @classmethod
     def of(cls, model: Any, processor: Any, settings: PolicySettings) -> "Policy":
         """Prepare a transformers model, given its tokenizer or processor."""
+        attend_in_blocks(model)
         encoder = Encoder(model, processor)
         vocabulary = Vocabulary(encoder.tokenizer, () if settings.dialect == OWN else CALL_TAGS)
         return cls(model, encoder, vocabulary, settings.language, settings.pack_tokens)
@@ -130,7 +136,7 @@ class Sampler:
     def _predict(self, nodes: Sequence[Node]) -> None:
         unknown = list(dict.fromkeys(node for node in nodes if node.logits is None))
         for pack in packs(unknown, self._policy.pack_tokens):
-            logits = logits_after(self._policy.model, unknown[pack], remember=True)
+            logits = logits_after(self._policy.model, unknown[pack], self._trie.memory)
             for node, row in zip(unknown[pack], logits.cpu(), strict=True):
                 node.logits = row
 
@@ -170,21 +176,31 @@ class _Draft:
         self._state = self._grammar.after(self._state, token)
 
 
-def score(model: Any, samples: Sequence[Sample], temperature: float) -> torch.Tensor:
-    """Return the log-probability of every choice of the samples under its mask, in one pass."""
+class Scores(NamedTuple):
+    """A figure for every choice of some samples, under its mask."""
+
+    picked: torch.Tensor
+    """The log-probability of its token."""
+
+    evenness: torch.Tensor
+    """The mean log-probability of all that were allowed, or 0 in free text."""
+
+
+def score(model: Any, samples: Sequence[Sample], temperature: float) -> Scores:
+    """Score the samples in one pass."""
     trie = Trie()
     nodes = [node for sample in samples for node in sample.choice_nodes(trie)]
+    nothing = torch.zeros(1, device=model.device)
     if not nodes:
-        return torch.zeros(0, device=model.device)
+        return Scores(nothing[:0], nothing[:0])
     ends = list(dict.fromkeys(nodes))
     logits = dict(zip(ends, logits_after(model, ends).unbind(), strict=True))
-    choices = (choice for sample in samples for choice in sample.choices)
-    return torch.stack(
-        [
-            _masked(logits[node], choice.allowed, temperature)[choice.picked]
-            for node, choice in zip(nodes, choices, strict=True)
-        ]
-    )
+    picked, evenness = [], []
+    for node, choice in zip(nodes, (it for each in samples for it in each.choices), strict=True):
+        log_probabilities = _masked(logits[node], choice.allowed, temperature)
+        picked.append(log_probabilities[choice.picked])
+        evenness.append((nothing if choice.is_free_text else log_probabilities).mean())
+    return Scores(torch.stack(picked), torch.stack(evenness))
 
 
 def _entropy(log_probabilities: torch.Tensor) -> torch.Tensor:

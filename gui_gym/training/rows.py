@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 
@@ -30,6 +31,17 @@ class Row:
     gains: torch.Tensor
     """Each choice's advantage times its weight, summed likewise."""
 
+    barrier: float = 0.0
+    """What each choice's evenness counts, summed likewise."""
+
+
+class _Step(NamedTuple):
+    advantage: float
+    share: float
+    """What its advantage and entropy count, beside the other steps that had its prompt."""
+
+    barrier_share: float
+
 
 class Weighing:
     """Compares the scored episodes of one update, those of all processes."""
@@ -38,7 +50,7 @@ class Weighing:
         self._config = config
         self.has_signal: list[tuple[str, bool]] = []
         """For each group, its task and whether any of its steps has an advantage."""
-        self._steps: dict[Job, list[tuple[float, float]]] = {}
+        self._steps: dict[Job, list[_Step]] = {}
         for group in grouped(scored, lambda it: (it.job.env, it.job.task, it.job.seed)).values():
             self._compare(group)
         self._choices = {each.job: each.choices for each in scored}
@@ -52,15 +64,17 @@ class Weighing:
         rows: dict[Hashable, Row] = {}
         for episode in episodes:
             steps = self._steps.get(episode.job, ())
-            for reply, (advantage, share) in zip(episode.replies, steps, strict=False):
+            for reply, step in zip(episode.replies, steps, strict=False):
                 sample, weight = reply.sample, self._weight(episode.job)
                 surprises = torch.tensor([choice.surprise for choice in sample.choices])
                 key = sample.context, sample.pattern, tuple(sample.tokens)
                 row = rows.setdefault(key, Row(sample, 0, torch.zeros_like(surprises)))
                 row.weight += weight
-                row.gains += weight * share * (advantage + self._config.entropy_coef * surprises)
-        # The KL term has a gradient whatever the advantage.
-        least = -1 if self._config.beta else _CANCELLED
+                gains = step.advantage + self._config.entropy_coef * surprises
+                row.gains += weight * step.share * gains
+                row.barrier += weight * step.barrier_share * self._config.barrier_coef
+        # The KL term and the barrier have a gradient whatever the advantage.
+        least = -1 if self._config.beta or self._config.barrier_coef else _CANCELLED
         return [row for row in rows.values() if (row.gains.abs() > least).any()]
 
     def _compare(self, group: Sequence[Outcome]) -> None:
@@ -71,13 +85,17 @@ class Weighing:
             each.job: list(zip(each.prompts, by_step, strict=True))
             for each, by_step in zip(group, found, strict=True)
         }
-        visits = Counter(prompt for each in steps.values() for prompt, gain in each if gain)
+        visits = Counter(prompt for each in steps.values() for prompt, _ in each)
+        with_gain = Counter(prompt for each in steps.values() for prompt, gain in each if gain)
 
-        def share(prompt: Hashable, advantage: float) -> float:
-            return advantage and (1 / visits[prompt] if config.balance_prompts else 1)
+        def share(among: int) -> float:
+            return 1 / among if config.balance_prompts else 1
 
         for job, each in steps.items():
-            self._steps[job] = [(gain, share(prompt, gain)) for prompt, gain in each]
+            self._steps[job] = [
+                _Step(gain, gain and share(with_gain[prompt]), share(visits[prompt]))
+                for prompt, gain in each
+            ]
 
     def _weight(self, job: Job) -> float:
         """GRPO averages within each episode first, so that a long one counts as a short one."""

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Sequence
 from random import Random
-from typing import Any
 
 import torch
 from accelerate.utils import gather_object  # type: ignore[import-untyped]
@@ -25,10 +24,10 @@ class GuiSFTTrainer(GuiGRPOTrainer):
         # Kept, so that a frame passes the vision tower once in all epochs.
         self._sample = functools.cache(self._encode)
 
-    def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> torch.Tensor:
+    def loss_of(self, rows: Sequence[Row], divisor: float) -> torch.Tensor:
         """Return a pack's part of the mean negative log-likelihood."""
-        total = -score(model, inputs["sampling_mask"], 1).sum()
-        loss: torch.Tensor = total * self.accelerator.num_processes / inputs["num_items_in_batch"]
+        total = -score(self.policy.model, [row.sample for row in rows], 1).picked.sum()
+        loss: torch.Tensor = total * self.accelerator.num_processes / divisor
         return loss
 
     def _accumulate(self) -> torch.Tensor:

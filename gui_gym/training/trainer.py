@@ -21,7 +21,7 @@ from gui_gym.runs.rollout import Episode, Rollout
 from gui_gym.training.config import TrainConfig
 from gui_gym.training.outcomes import Outcome, keep_scored, means, milestone_rates
 from gui_gym.training.packing import Trie, packs
-from gui_gym.training.policy import Policy, Sample, Sampler, score
+from gui_gym.training.policy import Policy, Sampler, score
 from gui_gym.training.rows import Row, Weighing
 from gui_gym.training.tasks import SIGNAL, Curriculum, Source
 from gui_gym.training.vllm import VllmSampler, vllm_arguments
@@ -134,7 +134,7 @@ class GuiGRPOTrainer(GRPOTrainer):
         passes = max(gather_object([len(parts)]))
         total = torch.zeros((), device=self.accelerator.device)
         for part in [*parts, *[[]] * (passes - len(parts))]:
-            loss = self.compute_loss(model, self._batch(part, divisor))
+            loss = self.loss_of(part, divisor)
             if part:
                 self.accelerator.backward(loss)
             total += loss.detach()
@@ -147,6 +147,19 @@ class GuiGRPOTrainer(GRPOTrainer):
         if entropy:
             self._metrics["train"]["entropy"] = entropy
         return total
+
+    def loss_of(self, rows: Sequence[Row], divisor: float) -> torch.Tensor:
+        """Return one pack's part of the loss: TRL's, and the barrier."""
+        model, samples = self.policy.model, [row.sample for row in rows]
+        batch = self._batch(rows, divisor)
+        if self.beta:
+            # TRL has copied a warm start's adapter as "ref". Without one, the base model serves.
+            with torch.no_grad(), use_adapter(model, "ref" if "ref" in model.peft_config else None):
+                batch["ref_per_token_logps"] = score(model, samples, self.temperature).picked[None]
+        picked, evenness = score(model, samples, self.temperature)
+        loss: torch.Tensor = self.compute_loss(model, batch | {"sampling_mask": picked[None]})
+        weights = evenness.new_tensor([row.barrier for row in rows for _ in row.sample.choices])
+        return loss - weights @ evenness * self.accelerator.num_processes / divisor
 
     def _accumulate(self) -> torch.Tensor:
         update, started = self.state.global_step, time.perf_counter()
@@ -185,37 +198,29 @@ class GuiGRPOTrainer(GRPOTrainer):
 
     def _batch(self, rows: Sequence[Row], divisor: float) -> dict[str, Any]:
         """Give TRL all the choices as one completion, whose mask holds their weights."""
-        samples = [row.sample for row in rows]
 
         def per_choice(values: Sequence[float]) -> torch.Tensor:
             return torch.tensor([values], dtype=torch.float32, device=self.accelerator.device)
 
         weights = per_choice([row.weight for row in rows for _ in row.sample.choices])
-        batch = {
-            # TRL only passes the ids on to the method below, which reads the samples instead.
+        return {
+            # TRL only passes the ids on to the method below, which needs none.
             "prompt_ids": weights[:, :0],
             "prompt_mask": weights[:, :0],
             "completion_ids": weights,
             "completion_mask": weights,
-            "sampling_mask": samples,
             "advantages": per_choice([it for row in rows for it in row.gains.tolist()]) / weights,
             "sampling_per_token_logps": per_choice(
-                [choice.log_probability for each in samples for choice in each.choices]
+                [choice.log_probability for row in rows for choice in row.sample.choices]
             ),
             "num_items_in_batch": torch.tensor(divisor, device=weights.device),
         }
-        if self.beta:
-            model = self.policy.model
-            # TRL has copied a warm start's adapter as "ref". Without one, the base model serves.
-            with torch.no_grad(), use_adapter(model, "ref" if "ref" in model.peft_config else None):
-                batch["ref_per_token_logps"] = score(model, samples, self.temperature)[None]
-        return batch
 
     def _get_per_token_logps_and_entropies(
-        self, model: Any, *_: Any, sampling_mask: Sequence[Sample], **__: Any
+        self, model: Any, *_: Any, sampling_mask: torch.Tensor, **__: Any
     ) -> tuple[torch.Tensor, torch.Tensor, None]:
-        log_probabilities = score(model, sampling_mask, self.temperature)[None]
-        return log_probabilities, torch.zeros_like(log_probabilities), None
+        """Hand back the scores, which came in the one part of a batch that reaches this method."""
+        return sampling_mask, torch.zeros_like(sampling_mask), None
 
     def _average_gradients(self) -> None:
         """Do once what DDP does in each pass, since a process may have made no pass at all."""

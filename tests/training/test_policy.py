@@ -39,7 +39,7 @@ def played(trainer):
 
 @torch.no_grad()
 def scores(trainer, samples):
-    return score(trainer.model, samples, trainer.temperature)
+    return score(trainer.model, samples, trainer.temperature).picked
 
 
 def test_sampler_trainer_and_stock_trl_agree_on_episodes_of_several_steps(trainer, played):
@@ -103,7 +103,9 @@ def test_tokens_are_drawn_as_often_as_their_probability_says(tiny):
     samples = [reply.sample for reply in Sampler(clicking, 2).act(turns)]
     for sample in {tuple(each.tokens): each for each in samples}.values():
         share = sum(each.tokens == sample.tokens for each in samples) / len(samples)
-        assert share == pytest.approx(score(tiny.model, [sample], 2).sum().exp().item(), abs=0.06)
+        assert share == pytest.approx(
+            score(tiny.model, [sample], 2).picked.sum().exp().item(), abs=0.06
+        )
     [likeliest] = {reply.action for reply in Sampler(clicking, 0).act(turns[:9])}
     actions = [reply.action for reply in Sampler(clicking, 2).act(turns)]
     assert likeliest == max(set(actions), key=actions.count)

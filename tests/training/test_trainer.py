@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import chain
 
 import bitsandbytes
@@ -55,16 +56,16 @@ def train_and_keep_episodes(trainer):
 
 def test_a_group_of_uneven_episodes_scores_each_step_against_its_own_prompt(colours, qwen):
     trainer = qwen([colours(steps) for steps in (1, 2, 5, 5)], entropy_coef=0.1)
-    checked, compute_loss = [], trainer.compute_loss
+    checked, loss_of = [], trainer.loss_of
 
-    def check(model, batch):
-        samples = batch["sampling_mask"]
-        scores = score(model, samples, trainer.temperature).detach()
+    def check(rows, divisor):
+        samples = [row.sample for row in rows]
+        scores = score(trainer.model, samples, trainer.temperature).picked.detach()
         torch.testing.assert_close(scores, drawn(samples), atol=1e-4, rtol=0)
         checked.extend(samples)
-        return compute_loss(model, batch)
+        return loss_of(rows, divisor)
 
-    trainer.compute_loss = check
+    trainer.loss_of = check
     episodes = train_and_keep_episodes(trainer)
     assert [len(episode.replies) for episode in episodes] == [1, 2, 5, 5]
     assert len({(episode.task, episode.job.seed) for episode in episodes}) == 1
@@ -124,6 +125,26 @@ def test_the_gradient_is_that_of_stock_trl_with_each_episode_as_a_completion(
     trainer.compute_loss(trainer.model, batch).backward()
     stock = take_gradient(trainer.model)
     assert (packed - stock).norm() < 1e-4 * stock.norm()
+
+
+@pytest.mark.parametrize("balance_prompts", [False, True])
+def test_the_barrier_pulls_on_every_verb_drawn_or_not_even_without_signal(
+    colours, qwen, balance_prompts
+):
+    envs = [colours(1, reward="sparse") for _ in range(3)]
+    settings = {"barrier_coef": 0.5, "balance_prompts": balance_prompts, "verbs": ["back", "home"]}
+    trainer = qwen(envs, **settings)
+    episodes, samples, _ = play_group(trainer, envs)
+    [choice] = samples[0].choices
+    others = [
+        replace(samples[0], choices=[choice._replace(picked=each)])
+        for each in range(len(choice.allowed))
+    ]
+    found = learn(trainer, episodes)
+    weight = 0.5 / len(envs) if balance_prompts else 0.5
+    (-weight * score(trainer.model, others, trainer.temperature).picked.mean()).backward()
+    wanted = take_gradient(trainer.model)
+    assert (found - wanted).norm() < 1e-4 * wanted.norm()
 
 
 def test_four_bits_hold_the_language_layers_alone_and_still_learn(colours, qwen):
