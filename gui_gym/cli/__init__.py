@@ -13,7 +13,7 @@ from gui_gym.cli.machine import doctor, setup
 from gui_gym.cli.play import play
 from gui_gym.cli.serve import serve
 from gui_gym.cli.shared import errors_as_messages
-from gui_gym.cli.train import PASS_ON_OPTIONS, train, warm_start
+from gui_gym.cli.train import PASS_ON_OPTIONS, compare_rewards, train, warm_start
 from gui_gym.cli.verify import verify
 
 app = typer.Typer(
@@ -40,6 +40,7 @@ app.command()(export)
 app.command("import")(import_episodes)
 app.command(context_settings=PASS_ON_OPTIONS)(train)
 app.command(context_settings=PASS_ON_OPTIONS)(warm_start)
+app.command(context_settings=PASS_ON_OPTIONS)(compare_rewards)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import logging
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,24 @@ _FREE_ON_RESUMING = {
 }
 
 logger = logging.getLogger(__name__)
+
+
+def is_first_process() -> bool:
+    """Say whether this is the one of a launcher's processes that writes and reports."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+def name_of(source: str | Path | TrainConfig) -> str:
+    """Return the name that a config gives to its runs' folders."""
+    return "run" if isinstance(source, TrainConfig) else Path(source).stem
+
+
+def finished_run(config: TrainConfig) -> Results | None:
+    """Return the results in a config's `output_dir`, if no update is left to make."""
+    if not (config.output_dir and (config.output_dir / SUMMARY).exists()):
+        return None
+    results = Results.load(config.output_dir)
+    return None if results.interrupted or len(results.history) < config.updates else results
 
 
 def settings_of(folder: Path) -> TrainConfig:

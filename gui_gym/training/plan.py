@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from gui_gym.config import require_extra
 from gui_gym.runs.episode import Episode
 from gui_gym.training.config import TrainConfig, load_config
-from gui_gym.training.folder import check_folder, starting_adapter
+from gui_gym.training.folder import check_folder, name_of, starting_adapter
 from gui_gym.training.tasks import Source, choose_tasks
 
 OnRollout = Callable[[int, Sequence[Episode]], object]
@@ -45,11 +45,10 @@ def make_plan(
     tasks, heldout_tasks = choose_tasks(
         config, solved=method == "sft" and not config.demonstrations
     )
-    name = "run" if isinstance(source, TrainConfig) else Path(source).stem
     return Plan(
         method,
         config,
-        name + "-sft" * (method == "sft"),
+        name_of(source) + "-sft" * (method == "sft"),
         tasks,
         heldout_tasks,
         starting_adapter(config),

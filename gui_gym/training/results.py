@@ -113,6 +113,16 @@ class Results(BaseModel):
         """The picture that `plot` draws."""
         return self.output_dir / "learning_curve.png"
 
+    @property
+    def title(self) -> str:
+        """The model and what it played."""
+        ids = self.env[0] if len(self.env) == 1 else f"{len(self.env)} ids"
+        return f"{Path(self.model).name} on {ids}"
+
+    def episodes_to_reach(self, success: float) -> int | None:
+        """Return the training episodes used by the first held-out playing that did so well."""
+        return next((each.episodes for each in self.heldout if each.success >= success), None)
+
     def plot(self) -> "Plot":
         """Draw held-out success with its interval, and what the updates logged."""
         from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -140,8 +150,7 @@ class Results(BaseModel):
             capsize=3,
             label=f"Held-out success ({self.heldout_episodes} episodes)",
         )
-        ids = self.env[0] if len(self.env) == 1 else f"{len(self.env)} ids"
-        axes.set_title(f"{Path(self.model).name} on {ids}", parse_math=False)
+        axes.set_title(self.title, parse_math=False)
         axes.set_xlabel("Update" if is_sft else "Training episodes")
         axes.update_datalim([(0, 0), (0, 1)])
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
