@@ -1,13 +1,15 @@
+import itertools
 import json
 import subprocess
-import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from gui_gym.errors import ConfigError
 from tests.cli.test_commands import PROGRAM, run
+from tests.faults.processes import eventually
 
 SECRET = "s3cret/t0ken+="
 OBEDIENT = '#!/bin/sh\neval "$2"\n'
@@ -31,13 +33,6 @@ def play(tasks, *options):
     [path] = Path("reports").iterdir()
     assert (printed.exit_code, path.suffix) == (0, ".txt")
     return json.loads(path.read_text()), printed.stdout
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def has_ended(pid_file):
@@ -97,25 +92,29 @@ def test_one_bad_task_does_not_end_the_run():
     assert len(json.dumps(report)) < 10_000
 
 
-def test_the_time_limit_ends_the_whole_process_group():
-    report, _ = play([task("trap '' TERM; sleep 600 & echo $! > child; wait")], "--time-limit", "2")
+def test_the_time_limit_ends_the_whole_process_group(monkeypatch):
+    readings = itertools.chain([0], iter(lambda: 3 * Path("child").exists(), None))
+    clock = SimpleNamespace(monotonic=readings.__next__)
+    monkeypatch.setattr("gui_gym.runs.automator.time", clock)
+    script = "trap '' TERM; sleep 600 & echo $! > new; mv new child; sleep 600"
+    report, _ = play([task(script)], "--time-limit", "2")
     assert report["failed_tasks"][0]["error"] == "it took over 2 s"
-    eventually(lambda: has_ended("child"))
+    assert eventually(lambda: has_ended("child"))
 
 
 def test_a_child_that_is_left_behind_is_ended_and_not_awaited():
     assert play([task("sleep 600 & echo $! > child; echo 1")])[0]["passed_tasks"] == 1
-    eventually(lambda: has_ended("child"))
+    assert eventually(lambda: has_ended("child"))
 
 
-@pytest.mark.parametrize("signal", [2, 9])
+@pytest.mark.parametrize("signal", [pytest.param(2, marks=pytest.mark.full), 9])
 def test_nothing_outlives_the_command(signal):
     tasks = [task("echo 1"), task("sleep 600 & echo $! > new; mv new child; wait")]
     Path("spec.json").write_text(json.dumps(tasks))
     with subprocess.Popen([PROGRAM, "automator", "./my automator", "spec.json"]) as command:
-        eventually(Path("child").exists)
+        assert eventually(Path("child").exists)
         command.send_signal(signal)
-    eventually(lambda: has_ended("child"))
+    assert eventually(lambda: has_ended("child"))
     [report] = Path("reports").iterdir()
     assert json.loads(report.read_text())["passed_tasks"] == 1
 

@@ -73,7 +73,7 @@ class Host:
 
     def assert_nothing_is_left(self):
         assert eventually(lambda: not self.processes()), self.processes()
-        assert not self.files()
+        assert not self.files(), [(each, *each.rglob("*")) for each in self.files()]
 
     def close(self):
         signal_all(self.processes(), signal.SIGKILL)

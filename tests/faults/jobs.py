@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import tempfile
 import threading
 import time
 
@@ -66,6 +67,7 @@ class Solver(SolutionAgent):
 
 
 def evaluation(backend, out, timeout, episodes=1, harm=None, at=0, delay=0):
+    tempfile.gettempdir()  # Asked only once /tmp is full, Python would pick another place.
     if harm:
         Solver.harm, Solver.at = threading.Timer(delay, _HARMS[harm]), at
     env_id, task = TASKS[backend]

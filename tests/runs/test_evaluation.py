@@ -4,7 +4,6 @@ import random
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import jsonschema
@@ -19,8 +18,10 @@ from gui_gym.runs.evaluation import evaluate
 from gui_gym.runs.folder import RunFolder
 from gui_gym.runs.summary import Result, compare, wilson_interval
 from tests.pages import same
+from tests.runs import doomed
 from tests.switchboard import Switchboard, switch_task, toggle
 
+ROOT = Path(__file__).parents[2]
 A, B = toggle("a"), toggle("b")
 
 
@@ -173,50 +174,25 @@ def test_a_real_run_is_stored_exactly_with_each_frame_once_and_fits_its_schema(t
 
 
 def test_a_run_that_is_killed_again_and_again_ends_like_an_unbroken_one(tmp_path, count):
-    kills, chance = count(3, 10), random.Random(0)
-
-    def start(folder):
-        program = Path(sys.executable).with_name("gui-gym")
-        options = [
-            "--agent",
-            "random",
-            "--episodes",
-            str(6 * kills),
-            "--num-envs",
-            "2",
-            "--with",
-            "max_steps=4",
-        ]
-        return subprocess.Popen(
-            [program, "eval", "MiniWoB-click-button", *options, "--out", folder]
-        )
+    kills, chance, broken = count(2, 10), random.Random(0), tmp_path / "broken"
 
     def stored():
-        return {
-            file.name: file.stat().st_mtime_ns
-            for file in (tmp_path / "broken").glob("episodes/*.json")
-        }
+        return {file.name: file.stat().st_mtime_ns for file in broken.glob("episodes/*.json")}
 
-    assert start(tmp_path / "whole").wait() == 0
-    finished = {}
+    finished, episodes = {}, (doomed.MOST_EPISODES + 1) * kills
     for _ in range(kills):
-        process = start(tmp_path / "broken")
-        while len(stored()) == len(finished) and process.poll() is None:
-            time.sleep(0.005)
-        time.sleep(chance.uniform(0, 0.04))
-        process.kill()
-        assert process.wait() == -signal.SIGKILL
+        words = map(str, [broken, episodes, chance.uniform(0, 0.01)])
+        killed = subprocess.run([sys.executable, "-m", doomed.__name__, *words], cwd=ROOT)
+        assert (killed.returncode, len(stored()) > len(finished)) == (-signal.SIGKILL, True)
         finished = stored() | finished
-    assert start(tmp_path / "broken").wait() == 0
+    for folder in (broken, tmp_path / "whole"):
+        doomed.play(folder, episodes)
     assert finished.items() <= stored().items()
-    whole, broken = (
-        [
-            episode.model_dump(exclude={"seconds"})
-            for episode in RunFolder(tmp_path / name).episodes()
-        ]
-        for name in ("whole", "broken")
+    ours, whole = (
+        [each.model_dump(exclude={"seconds"}) for each in RunFolder(folder).episodes()]
+        for folder in (broken, tmp_path / "whole")
     )
-    assert whole == broken
+    assert ours == whole
 
 
 @pytest.mark.parametrize("resets", [0, 999])

@@ -63,9 +63,10 @@ def test_trls_sft_trainer_takes_a_step_on_the_dataset_as_it_is(run, tmp_path, ki
     actions = [step.action for step in next(run.episodes()).steps[1:]]
     assert [row[0]["content"] for row in dataset["completion"]] == actions
     config = transformers.AutoConfig.from_pretrained(name)
-    config.get_text_config().num_hidden_layers = 1
+    small = {"num_hidden_layers": 1, "hidden_size": 36, "intermediate_size": 8}
+    config.get_text_config().update(small)
     if kind == "sft":
-        config.vision_config.num_hidden_layers = 1
+        config.vision_config.update(small)
         model = transformers.AutoModelForImageTextToText.from_config(config, dtype="float32")
         processor = transformers.AutoProcessor.from_pretrained(name, do_image_splitting=False)
     else:

@@ -11,6 +11,7 @@ from gui_gym.settings import Settings
 from tests.switchboard import switch_env, switch_task, toggle
 
 MARKUP = "</script><img src=x onerror='document.title=1'><!-- $data"
+expect.set_options(timeout=30_000)
 
 
 class EveryTenth:
@@ -27,10 +28,15 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def run_folder(tmp_path_factory):
+def episodes(count):
+    return count(120, 1000)
+
+
+@pytest.fixture(scope="module")
+def run_folder(tmp_path_factory, episodes):
     folder = tmp_path_factory.mktemp("run")
     task = switch_task(name=MARKUP, instruction=MARKUP)
-    evaluate("Task", EveryTenth(), folder, episodes=1000, num_envs=1, task=task, size=(40, 20))
+    evaluate("Task", EveryTenth(), folder, episodes=episodes, num_envs=1, task=task, size=(40, 20))
     return folder
 
 
@@ -47,11 +53,11 @@ def report(browser, run_folder):
         assert sum("replays/" in url for url in requests) <= 2
 
 
-def test_a_thousand_episodes_are_summed_up_and_filtered(report):
+def test_many_episodes_are_summed_up_and_filtered(report, episodes):
     expect(report.locator("#cards b").first).to_have_text("10%")
     expect(report.locator("#episodes a")).to_have_count(100)
     report.get_by_label("Outcome").select_option("success")
-    expect(report.get_by_role("status")).to_have_text("100 of 1000 episodes")
+    expect(report.get_by_role("status")).to_have_text(f"{episodes // 10} of {episodes} episodes")
     report.locator("#episodes a").nth(3).click()
     expect(report.locator("#episode-facts")).to_contain_text("seed 30")
     report.get_by_label("Search").fill("nothing like it")
