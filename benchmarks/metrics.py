@@ -14,18 +14,25 @@ import json
 import math
 import random
 import re
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import docx
+import numpy as np
+from PIL import Image
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from gui_gym.envs.prose import Report
+from gui_gym.envs.task import Draw
 from gui_gym.rewards.metrics import Quirk, upstream_rules
 from gui_gym.rewards.metrics.upstream import quirks_of
 from tests.rewards.metrics import decks, documents, media, sheets
-from tests.rewards.metrics.corpus import Case, File
+from tests.rewards.metrics.corpus import Case, File, drafts, save_with_libreoffice
 
 REFEREE = """
 import json, logging, sys, time
@@ -51,12 +58,38 @@ json.dump(verdicts, open(sys.argv[1], "w"))
 TOLERANCE = 0.01
 """For graded scores: the two sides extract a PDF's text with different libraries."""
 
+LARGE = [
+    sheets.case("large", "large", sheets.DATA, 1),
+    *(
+        documents.case(f"compare_{metric}", "large", "large", 1)
+        for metric in ("docx_files", "docx_lines", "line_spacing", "highlighted_text")
+    ),
+    documents.case("compare_pdfs", "large.pdf", "large.pdf", 1),
+    media.case("images", "large.png", "large.jpg", 1),
+]
+
 
 def build(folder: Path) -> None:
-    """Write the tests' files, each workbook's CSV, and a sheet of 12,000 cells."""
+    """Write the tests' files, each workbook's CSV, and the large files."""
     for family in (sheets, documents, decks, media):
         family.build(folder)
     sheets.export_first_sheets(list(folder.glob("*.xlsx")), folder)
+    build_large(folder)
+
+
+def build_large(folder: Path) -> None:
+    """Write a report of 600 paragraphs, its PDF, a 1920x1080 picture and 12,000 cells."""
+    report = docx.Document()
+    for section in (each for seed in range(100) for each in Report(Draw(seed), 3).sections):
+        report.add_heading(section.heading)
+        report.add_paragraph(" ".join(section.sentences)).add_run(f" {section.person}").bold = True
+    report.save(drafts(folder) / "large.docx")
+    for kind in ("docx", "pdf"):
+        save_with_libreoffice([drafts(folder) / "large.docx"], kind, folder)
+    blobs = np.random.default_rng(0).integers(256, size=(54, 96, 3), dtype=np.uint8)
+    picture = Image.fromarray(blobs).resize((1920, 1080), Image.Resampling.BICUBIC)
+    for kind in ("png", "jpg"):
+        picture.save(folder / f"large.{kind}")
     rows = [[f"Item {row}", *(row * column / 8 for column in range(5))] for row in range(2000)]
     sheets.workbook(rows=rows).save(folder / "large.xlsx")
 
@@ -69,20 +102,27 @@ def generate(folder: Path, variations: int) -> list[Case]:
     printed = [sheets.case(name, "base", sheets.pair("sheet_print"), 0) for name in edited]
     for case in printed + sheets.CASES + documents.CASES + decks.CASES + media.CASES:
         if isinstance(case.result, File) and case.metric != "compare_audios":
-            others = sorted(path.name for path in folder.glob(f"*{Path(case.result).suffix}"))
+            alike = folder.glob(f"*{Path(case.result).suffix}")
+            others = sorted(path.name for path in alike if path.stem != "large")
             results = [case.result, *(File(choose(others)) for _ in range(variations))]
-            cases += [case._replace(result=each) for each in results if each != "large.xlsx"]
-    return [*cases, sheets.case("large", "large", sheets.DATA, 1)]
+            cases += [case._replace(result=each) for each in results]
+    return cases + LARGE * (1 + variations)
+
+
+def warm_up(cases: list[Case]) -> list[Case]:
+    """Return a call of each metric, which each side makes first so that imports are not timed."""
+    return list({case.metric: case for case in reversed(cases)}.values())
 
 
 def ask_referee(python: str, cases: list[Case], folder: Path) -> list[tuple[float | str, float]]:
     """Return the referee's score, or its error, and its CPU time for each case."""
-    calls = json.dumps([(case.metric, case.operands(folder), case.options) for case in cases])
+    played = [*warm_up(cases), *cases]
+    calls = json.dumps([(case.metric, case.operands(folder), case.options) for case in played])
     command = [python, "-Wignore", "-c", REFEREE, "verdicts.json"]
     subprocess.run(
         command, input=calls, text=True, check=True, cwd=folder, stdout=subprocess.DEVNULL
     )
-    return json.loads((folder / "verdicts.json").read_text())
+    return json.loads((folder / "verdicts.json").read_text())[-len(cases) :]
 
 
 def explain(case: Case, folder: Path, mended: float) -> str:
@@ -94,16 +134,21 @@ def explain(case: Case, folder: Path, mended: float) -> str:
     return "several together"
 
 
+def cpu_time() -> float:
+    """Return this process's and its ended children's, such as FFmpeg's."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def compare(python: str, folder: Path, cases: list[Case]) -> int:
     """Print agreement and times, and return the number of unexplained disagreements."""
-    for case in {case.metric: case for case in cases}.values():
-        case.run(folder)  # Imports are not timed.
+    for case in warm_up(cases):
+        case.run(folder)
     outcomes: collections.Counter[str] = collections.Counter()
     times = collections.defaultdict(list)
     for case, (theirs, their_time) in zip(cases, ask_referee(python, cases, folder), strict=True):
-        start = time.process_time()
+        start = cpu_time()
         mended = case.run(folder)
-        our_time = time.process_time() - start
+        our_time = cpu_time() - start
         with upstream_rules("desktop-env"):
             faithful = case.run(folder)
         if isinstance(theirs, str):
@@ -114,7 +159,7 @@ def compare(python: str, folder: Path, cases: list[Case]) -> int:
         else:
             same = math.isclose(mended, faithful)
             outcomes["agree" if same else f"agree given {explain(case, folder, mended)}"] += 1
-            kind = case.result if case.result == "large.xlsx" else Path(case.result).suffix
+            kind = case.result if case in LARGE else Path(case.result).suffix
             times[kind].append((our_time, their_time))
     pairs = {(case.result, str(case.expected)) for case in cases}
     print(f"{len(cases)} calls on {len(pairs)} different pairs")

@@ -10,6 +10,8 @@ from gui_gym.errors import TaskError
 Expected = int | float | Decimal | str | date
 
 _LONGEST_ANSWER = 2_000
+"""Beyond the length of an expected text. A longer answer is wrong without being read."""
+
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥] ?)?(?P<inner_sign>-?)"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?P<unit> ?[%$€£¥])?",
@@ -32,7 +34,7 @@ def answer_matches(answer: str, expected: Expected, *, tolerance: float = 0.0) -
     if isinstance(expected, str):
         if not _plain(expected):
             raise TaskError("an expected answer must not be empty: saying nothing would pass")
-        return _plain(answer) == _plain(expected)
+        return len(answer) <= len(expected) + _LONGEST_ANSWER and _plain(answer) == _plain(expected)
     if isinstance(expected, date):
         return parse_date(answer) == date(expected.year, expected.month, expected.day)
     # 15 digits is all that a float holds; beyond them lies the noise of 0.1 + 0.2.
@@ -57,6 +59,8 @@ def parse_number(answer: str) -> Decimal | None:
 
 def parse_date(answer: str) -> date | None:
     """Return the one date that the answer is, or None. `03/04/2024` could be two, so is none."""
+    if len(answer) > _LONGEST_ANSWER:
+        return None
     text = " ".join(_ORDINAL.sub("", _plain(answer)).replace(",", " ").split())
     readings = set()
     for pattern in (*_DATE_FORMATS, *_DAY_AND_MONTH_FORMATS):

@@ -10,7 +10,12 @@ from gui_gym.runs.verify import verify
 def passes(task, content, others=None):
     """Whether the evaluator accepts `content` as the saved file."""
     files = {**task.start.files, task.evaluator.path: content, **(others or {})}
-    return task.evaluator(State(SimpleNamespace(read_file=files.get), Screen(None, ())))
+    return task.evaluator(state_with(files))
+
+
+def state_with(files):
+    """A state in which only files can be read."""
+    return State(SimpleNamespace(read_file=files.get), Screen(None, ()))
 
 
 def assert_proved(env, name, seeds):

@@ -36,6 +36,13 @@ def test_an_answer_is_read_as_the_expected_type(expected, right, wrong):
     assert [answer for answer in right + wrong if answer_matches(answer, expected)] == right
 
 
+def test_a_huge_answer_is_wrong_unread():
+    padding = " " * 3000
+    assert not answer_matches(f"Oslo{padding}", "Oslo")
+    assert not answer_matches(f"2024-03-04{padding}", date(2024, 3, 4))
+    assert answer_matches("long " * 1000, "long " * 1000)
+
+
 def test_a_tolerance_includes_its_edge():
     assert answer_matches("3.33", 3.335, tolerance=0.005)
     assert not answer_matches("3.329", 3.335, tolerance=0.005)

@@ -1,15 +1,16 @@
 """The rules of reward, on any task and any way of playing it."""
 
+import functools
 import math
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gui_gym import ConfigError, Guard, Milestone, TaskError
 from gui_gym.actions import Type
 from gui_gym.envs.parts import route
 from gui_gym.rewards import Dense, Potential, rewards_of
+from tests.rewards.fuzzing import for_all
 from tests.switchboard import Switchboard, is_on, switch_env, switch_task, toggle
 
 SWITCHES = "abcd"
@@ -28,6 +29,7 @@ work = st.lists(
     st.sampled_from([*map(toggle, SWITCHES + "abx"), "nonsense", "wait()"]), max_size=10
 )
 endings = st.sampled_from(["done()", "fail()"])
+always = functools.partial(for_all, sample=30, full=300)
 
 
 def play(task, actions, **arguments):
@@ -43,7 +45,7 @@ def play(task, actions, **arguments):
     return rewards, info, env.unwrapped.steps
 
 
-@given(tasks, work, endings)
+@always(tasks, work, endings)
 def test_success_returns_1_and_a_failure_at_most_half(task, actions, ending):
     rewards, info, steps = play(task, [*actions, ending])
     assert math.fsum(rewards) == pytest.approx(1 if info["success"] else info["progress"] / 2)
@@ -51,7 +53,7 @@ def test_success_returns_1_and_a_failure_at_most_half(task, actions, ending):
     assert info["success"] == (info["score"] >= task.pass_at)
 
 
-@given(tasks, work)
+@always(tasks, work)
 def test_progress_is_the_weighted_share_of_what_was_not_there_at_reset(task, actions):
     counted = [each for each in task.milestones if each.name not in task.start.on_at_reset]
     on, ever = set(task.start.on_at_reset), set()
@@ -64,27 +66,27 @@ def test_progress_is_the_weighted_share_of_what_was_not_there_at_reset(task, act
         assert step.milestones == tuple(each.name for each in held)
 
 
-@given(tasks, work, st.sampled_from(SWITCHES + "x"), st.integers(1, 10))
+@always(tasks, work, st.sampled_from(SWITCHES + "x"), st.integers(1, 10))
 def test_loops_earn_nothing(task, actions, switch, loops):
     once = [*actions, toggle(switch), toggle(switch)]
     rewards, _, _ = play(task, once + [toggle(switch)] * 2 * loops, max_steps=99)
     assert math.fsum(rewards[len(once) :]) == pytest.approx(0)
 
 
-@given(tasks, work)
+@always(tasks, work)
 def test_fail_on_a_feasible_task_returns_0(task, actions):
     rewards, info, _ = play(task, [*actions, "fail()"], max_steps=99)
     assert (math.fsum(rewards), info["success"], info["progress"]) == (pytest.approx(0), False, 0)
 
 
-@given(work, endings)
+@always(work, endings)
 def test_an_infeasible_task_succeeds_only_on_fail_with_its_guards_whole(actions, ending):
     rewards, info, _ = play(switch_task(milestones=[], feasible=False), [*actions, ending])
     is_right = ending == "fail()" and actions.count(toggle("x")) % 2 == 0
     assert (sum(rewards), info["success"]) == (is_right, is_right)
 
 
-@given(tasks, work, endings)
+@always(tasks, work, endings)
 def test_sparse_and_potential_agree_on_the_return(task, actions, ending):
     sparse, info, _ = play(task, [*actions, ending], reward="sparse")
     potential, _, _ = play(task, [*actions, ending], reward="potential")
@@ -110,7 +112,7 @@ def refusal_penalty(steps):
     return Dense(0.2)(steps) - 0.1 * bool(steps[-1].error)
 
 
-@given(
+@always(
     tasks,
     work,
     st.sampled_from(

@@ -26,6 +26,7 @@ _PAUSES = (0.0, 0.25, 1.0)
 
 _LONGEST_SILENCE = 30.0
 _CHUNK = 1 << 20
+_TOO_SLOW = "it took too long. Raise GUI_GYM_DOWNLOAD_TIMEOUT"
 
 
 class _DownloadSettings(BaseSettings):
@@ -135,7 +136,7 @@ class _RefusedError(Exception):
 
 def _try_until(deadline: float, url: str, part: Path) -> str:
     """Return what went wrong, if anything."""
-    problem = "it took too long"
+    problem = _TOO_SLOW
     for pause in _PAUSES:
         if time.monotonic() + pause >= deadline:
             break
@@ -151,7 +152,7 @@ def _try_until(deadline: float, url: str, part: Path) -> str:
             problem = f"the connection failed ({type(error).__name__})"
         else:
             return ""
-    return problem
+    return problem if time.monotonic() < deadline else _TOO_SLOW
 
 
 def _copy(url: str, file: IO[bytes], deadline: float) -> None:
@@ -172,4 +173,4 @@ def _copy(url: str, file: IO[bytes], deadline: float) -> None:
                 if file.tell() > MOST_BYTES:
                     raise _RefusedError(f"it is over {MOST_BYTES >> 20} MB")
                 if time.monotonic() > deadline:
-                    raise _RefusedError("it took too long. Raise GUI_GYM_DOWNLOAD_TIMEOUT")
+                    raise _RefusedError(_TOO_SLOW)

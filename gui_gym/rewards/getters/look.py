@@ -99,7 +99,7 @@ def json_of(reply: Reply, route: str) -> dict[str, Any]:
     """Return the object that a route answered with."""
     try:
         answer = json.loads(reply.content)
-    except ValueError:
+    except (ValueError, RecursionError):
         answer = None
     if not isinstance(answer, dict):
         raise BackendError(f"{route} answered {reply.status} {reply.content!r:.80}")

@@ -1,15 +1,14 @@
 """Getters of what was made in Paint."""
 
-import io
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from gui_gym.rewards.getters.look import Look
+from gui_gym.rewards.office.files import UnreadableError
+from gui_gym.rewards.office.picture import read_picture
 
-_MOST_PIXELS = 40_000_000
 _MOST_OUTLINE = 500_000
 _LEAST_DIAMETER = 0.05
 """As a share of the screenshot's height. Paint's own red colour wells are smaller."""
@@ -22,10 +21,8 @@ Mask = NDArray[np.bool]
 
 def _picture(look: Look, path: str) -> NDArray[np.uint8] | None:
     try:
-        image = Image.open(io.BytesIO(look.file(path) or b""), formats=("PNG", "JPEG", "BMP"))
-        is_small = image.width * image.height <= _MOST_PIXELS
-        return np.asarray(image.convert("RGB")) if is_small else None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return np.asarray(read_picture(look.file(path), "RGB"))
+    except UnreadableError:
         return None
 
 

@@ -43,8 +43,10 @@ def bookmarked(result: dict[str, Any] | None, rules: Rules) -> bool:
     keys = {"bookmark_bar_websites_urls": "urls", "bookmark_bar_folders_names": "names"}
     wanted = _listed(rules, keys)
     kind, field = ("url", "url") if keys[rules["type"]] == "urls" else ("folder", "name")
-    entries = measured(result or None, dict).get("bookmark_bar", {}).get("children", ())
-    return set(wanted) <= {entry.get(field) for entry in entries if entry.get("type") == kind}
+    with parsing(None, AttributeError):
+        entries = measured(result or None, dict).get("bookmark_bar", {}).get("children", ())
+        found = {entry.get(field) for entry in entries if entry.get("type") == kind}
+    return set(wanted) <= found
 
 
 def no_cookies(result: Rows, rules: Rules) -> bool:
@@ -67,7 +69,7 @@ def experiments(result: Rows, rules: Rules) -> bool:
     """The flags in `names` are enabled. A stored flag ends in the number of its choice."""
     wanted, flags = _listed(rules, {"names": "names"}), measured(result, list)
     if Quirk.EXPERIMENT_LIST.applies:
-        return [flag.partition("@")[0] for flag in flags] == wanted
+        return [str(flag).partition("@")[0] for flag in flags] == wanted
     return all(name in flags or f"{name}@1" in flags for name in wanted)
 
 
@@ -75,7 +77,9 @@ def font_size(result: dict[str, Any] | None, rules: Rules, *, includes_min: bool
     """The default font size is `value`, or lies between `min` and `max`."""
     keys = choose("type", rules["type"], {"value": ("value", "value"), "range": ("min", "max")})
     low, high = (rules.typed(key, float) for key in keys)
-    size: float = measured(result, dict).get("default_font_size", 16)
+    size = measured(result, dict).get("default_font_size", 16)
+    if not isinstance(size, int | float):
+        return False
     return low < size < high or (size == low and (includes_min or rules["type"] == "value"))
 
 
@@ -84,9 +88,9 @@ def shortcut(result: dict[str, str] | None, rules: Rules) -> bool:
     wanted = rules.typed(choose("type", rules["type"], _SHORTCUT_RULES), str)
     contents = measured(result, dict).values()
     if rules["type"] == "description":
-        with parsing(None):
+        with parsing(None, AttributeError):
             links = [json.loads(content) for content in contents if content.startswith("{")]
-        return any(wanted in (link.get("data", {}).get("description") or "") for link in links)
+            return any(wanted in (link.get("data", {}).get("description") or "") for link in links)
     return any((f"Name={wanted}\n" if rules["type"] == "name" else wanted) in x for x in contents)
 
 

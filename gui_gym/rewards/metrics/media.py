@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from gui_gym.config import require_extra
 from gui_gym.disk import Scratch
 from gui_gym.errors import BackendError
-from gui_gym.rewards.metrics.pictures import MOST_PIXELS
 from gui_gym.rewards.metrics.upstream import Quirk, graded
 from gui_gym.rewards.office.files import Source, UnreadableError, read_bytes
+from gui_gym.rewards.office.picture import MOST_PIXELS
 
 MOST_SECONDS = 600
 """How much of a sound is compared."""

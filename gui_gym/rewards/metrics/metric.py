@@ -126,7 +126,7 @@ class Metric:
     @cached_property
     def _function(self) -> Callable[..., Any]:
         if self._reference.partition(":")[0] in _OFFICE_MODULES:
-            require_extra("office", "openpyxl", "lxml", "rapidfuzz", "pypdf")
+            require_extra("office", "openpyxl", "lxml", "rapidfuzz", "pypdf", "pypdfium2")
         function: Callable[..., Any] = pkgutil.resolve_name(f"{__package__}.{self._reference}")
         return function
 

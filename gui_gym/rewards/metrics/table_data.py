@@ -162,11 +162,12 @@ def sheet_fuzzy(rule: Rules) -> PairTest:
 
 def _alike(rule: Rules) -> PairTest:
     threshold = rule.typed("threshold", float, 85.0)
+    cutoff = min(max(threshold - 1, 0), 100)  # A text of quite another length then costs nothing.
     relations: dict[str, Callable[[str, str], bool]] = {
         "exact_match": lambda one, other: one == other,
         "includes": lambda one, other: other in one,
         "included_by": lambda one, other: one in other,
-        "fuzzy_match": lambda one, other: fuzz.ratio(one, other) >= threshold,
+        "fuzzy_match": lambda one, other: fuzz.ratio(one, other, score_cutoff=cutoff) >= threshold,
     }
     related = choose("sheet_fuzzy type", rule["type"], relations)
     listed: Iterable[str] = [rule["range"]] if isinstance(rule["range"], str) else rule["range"]

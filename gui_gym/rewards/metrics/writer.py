@@ -3,8 +3,7 @@
 import collections
 from collections.abc import Iterable, Iterator
 
-from rapidfuzz import fuzz
-
+from gui_gym.rewards.metrics.likeness import likeness
 from gui_gym.rewards.metrics.metric import Rules
 from gui_gym.rewards.metrics.upstream import Quirk
 from gui_gym.rewards.office.document import Document
@@ -45,6 +44,10 @@ def _words(texts: Iterable[str]) -> str:
     return " ".join(" ".join(texts).split())
 
 
+def _content(source: Source | Package) -> Document:
+    return Document(source, with_styles=False)
+
+
 def _odf_text(node: Node, depth: int = 0) -> str:
     pieces = [node.text or ""]
     for child in node:
@@ -62,7 +65,7 @@ def _odf_text(node: Node, depth: int = 0) -> str:
 def _read(source: Source) -> tuple[str, list[str]]:
     """Return a file's format and the text of its paragraphs."""
     if "content.xml" not in (package := Package(source)).members:
-        return "docx", [text_of(paragraph) for paragraph in Document(source).paragraphs]
+        return "docx", [text_of(paragraph) for paragraph in _content(package).paragraphs]
     kinds = ("p",) if Quirk.UNREAD_RUNS.applies else ("p", "h")
     nodes = package.xml("content.xml").iter(*(_TEXT + kind for kind in kinds))
     return "odt", [_odf_text(node) for node in nodes]
@@ -86,7 +89,7 @@ def same_text(
         for each in texts
     )
     if content_only:
-        return fuzz.ratio(_words(one), _words(other)) / 100
+        return likeness((result, _words(one)), (golden, _words(other)))
     return _words(one) == _words(other) if ignore_blanks else one == other
 
 
@@ -109,12 +112,12 @@ def table_texts(document: Document) -> list[list[list[str]]]:
 
 def same_tables(result: Source, golden: Source) -> bool:
     """Two documents have the same tables."""
-    return table_texts(Document(result)) == table_texts(Document(golden))
+    return table_texts(_content(result)) == table_texts(_content(golden))
 
 
 def same_graphics(result: Source, golden: Source) -> bool:
     """Two documents have as many pictures and drawings."""
-    documents = Document(result), Document(golden)
+    documents = _content(result), _content(golden)
     if Quirk.RUN_BY_RUN.applies:
         return all(bool(a.graphics) == bool(b.graphics) for a, b in run_pairs(*documents))
     one, other = (sum(run.graphics for run in runs_of(*x.all_paragraphs)) for x in documents)
@@ -142,7 +145,7 @@ def no_yellow(result: Source, golden: Source) -> bool:
 
 def has_page_break(result: Source, rules: Rules | None = None) -> bool:
     """The document has a page break, or `page_break_count` of them."""
-    paragraphs = Document(result).paragraphs
+    paragraphs = _content(result).paragraphs
     count = sum(run.page_breaks for run in runs_of(*paragraphs))
     if not Quirk.DIRECT_FORMATTING.applies:
         count += sum(bool(each.direct.get("page_break_before")) for each in paragraphs[1:])
@@ -151,7 +154,7 @@ def has_page_break(result: Source, rules: Rules | None = None) -> bool:
 
 def has_page_numbers(result: Source) -> bool:
     """Each section's footer has the page number."""
-    footers = [section.footer for section in Document(result).sections]
+    footers = [section.footer for section in _content(result).sections]
     if Quirk.ANY_DIGIT.applies:
         return all(footer and any(map(str.isdigit, text_of(footer[0]))) for footer in footers)
     return all(any("PAGE" in each.fields for each in footer) for footer in footers or [()])

@@ -1,5 +1,5 @@
-"""Typed readers of spreadsheets, documents and slides, for files that an agent has written.
+"""Typed readers of spreadsheets, documents, slides and pictures that an agent has written.
 
-Import them from `workbook`, `document` and `deck`. Each takes a path or bytes, and raises
-`files.UnreadableError` for a file that is missing, corrupt or past a limit.
+Import them from `workbook`, `document`, `deck`, `pdf` and `picture`. Each takes a path or bytes,
+and raises `files.UnreadableError` for a file that is missing, corrupt or past a limit.
 """

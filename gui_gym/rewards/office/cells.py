@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from openpyxl.formula.translate import Translator
+from openpyxl.formula.tokenizer import TokenizerError
+from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 from openpyxl.utils.datetime import from_ISO8601, to_excel
 
+from gui_gym.rewards.office.files import Source, parsing
 from gui_gym.rewards.office.package import Node, text_at
 from gui_gym.rewards.office.styles import Style
 
@@ -103,7 +105,11 @@ def rich_text(node: Node) -> str:
 
 
 def read_cells(
-    rows: Sequence[Node], strings: Sequence[str], styles: Sequence[Style], epoch: datetime
+    rows: Sequence[Node],
+    strings: Sequence[str],
+    styles: Sequence[Style],
+    epoch: datetime,
+    source: Source,
 ) -> Iterator[tuple[Position, Cell]]:
     """Yield every stored cell, empty but formatted ones included."""
     readers: dict[str, Callable[[str], Value]] = {
@@ -127,14 +133,14 @@ def read_cells(
                 if tag == "}v" and child.text:
                     cell.value = readers.get(kind, str)(child.text)
                 elif tag == "}f":
-                    cell._formula = _formula(child, (row, column), shared)
+                    cell._formula = _formula(child, (row, column), shared, source)
                 elif tag == "is":
                     cell.value = rich_text(child)
             yield (row, column), cell
 
 
 def _formula(
-    node: Node, position: Position, shared: dict[str, tuple[str, str]]
+    node: Node, position: Position, shared: dict[str, tuple[str, str]], source: Source
 ) -> str | Callable[[], str]:
     formula = f"={node.text or ''}"
     if node.get("t") != "shared":
@@ -142,8 +148,9 @@ def _formula(
     if node.text:
         shared[node.attrib["si"]] = (formula, address(position))
         return formula
-    return functools.partial(_moved, *shared[node.attrib["si"]], position)
+    return functools.partial(_moved, *shared[node.attrib["si"]], position, source)
 
 
-def _moved(formula: str, origin: str, position: Position) -> str:
-    return str(Translator(formula, origin).translate_formula(address(position)))
+def _moved(formula: str, origin: str, position: Position, source: Source) -> str:
+    with parsing(source, TokenizerError, TranslatorError):
+        return str(Translator(formula, origin).translate_formula(address(position)))

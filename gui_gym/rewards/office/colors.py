@@ -20,6 +20,8 @@ class Color(str):
     """The digits as the file has them; empty if it points into a theme or a palette."""
 
     def __new__(cls, digits: str, stored: str = "") -> "Color":
+        if "-" in digits:
+            raise ValueError(f"{digits!r} is not a colour")
         color = super().__new__(cls, f"{int(digits[-6:], 16):06X}")
         color.stored = stored
         return color

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gui_gym.rewards.office.files import Source
-from gui_gym.rewards.office.formatting import TWIPS_PER_POINT, VALUE, Formatting, W, combined
+from gui_gym.rewards.office.files import Source, UnreadableError
+from gui_gym.rewards.office.formatting import TWIPS_PER_POINT, VALUE, Formatting, W
 from gui_gym.rewards.office.package import Node, Package, attribute, find, find_all, name_of, parsed
-from gui_gym.rewards.office.text import Font, Layout, Paragraph, Run, Table
+from gui_gym.rewards.office.text import Paragraph, Run, Table
 
+MOST_TABLE_SIZE = 20_000_000
+"""The limit on the runs and characters of all tables. A merged cell counts in each place."""
+
+_FIELD_CODES = (W + "instrText", W + "fldSimple")
 _WRAPPERS = {"hyperlink", "ins", "moveTo", "fldSimple", "smartTag", "sdt", "sdtContent"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-"}
 _WIDEST_TABLE = 64
@@ -26,10 +30,16 @@ class Section:
 
 
 class Document:
-    """A word-processor document."""
+    """A word-processor document.
 
-    def __init__(self, source: Source) -> None:
-        self.package = Package(source)
+    Without `with_styles`, fonts and layouts have only what is set directly. That is all that a
+    check of content needs, and styles are most of a short document.
+    """
+
+    def __init__(self, source: Source | Package, *, with_styles: bool = True) -> None:
+        self.package = source if isinstance(source, Package) else Package(source)
+        self._with_styles = with_styles
+        self._table_size = 0
         self._part = self.package.main("document")
         self._body = find(self.package.xml(self._part), "body")
 
@@ -80,7 +90,7 @@ class Document:
 
     @parsed
     def _formatting(self) -> Formatting:
-        return Formatting(self.package, self._part)
+        return Formatting(self.package, self._part, with_styles=self._with_styles)
 
     def _all(self, name: str) -> list[Node]:
         return find_all(self._body, f".//{name}")
@@ -89,18 +99,13 @@ class Document:
         return tuple(map(self._paragraph, find_all(parent, path)))
 
     def _paragraph(self, node: Node) -> Paragraph:
-        formatting, properties = self._formatting, find(node, "pPr")
-        style = attribute(properties, "pStyle", VALUE, formatting.default_style)
-        direct = formatting.layout(properties)
-        codes = (
-            each.get(W + "instr") or each.text or ""
-            for each in node.iter(W + "instrText", W + "fldSimple")
-        )
+        look = self._formatting.of_paragraph(find(node, "pPr"))
+        codes = (each.get(W + "instr") or each.text or "" for each in node.iter(*_FIELD_CODES))
         return Paragraph(
-            runs=tuple(self._runs(node, style, "")),
-            layout=Layout(**combined(formatting.inherited(style)[0], direct)),
-            direct=direct,
-            style=formatting.style_name(style),
+            runs=tuple(self._runs(node, look.style, "")),
+            layout=look.layout,
+            direct=look.direct,
+            style=look.style_name,
             fields=tuple(word.upper() for code in codes for word in code.split()[:1]),
         )
 
@@ -112,14 +117,13 @@ class Document:
                 yield from self._runs(node, style, within or name)
 
     def _run(self, node: Node, style: str, within: str) -> Run:
-        properties = find(node, "rPr")
-        direct = self._formatting.font(properties)
-        inherited = self._formatting.inherited(style, attribute(properties, "rStyle", VALUE))[1]
-        text, graphics, page_breaks = [], 0, 0
+        properties, text, graphics, page_breaks = None, [], 0, 0
         for child in node:
             name = name_of(child)
             if name == "t":
                 text.append(child.text or "")
+            elif name == "rPr":
+                properties = child
             elif name == "br":
                 kind = child.get(W + "type", "textWrapping")
                 text.append("\n" * (kind == "textWrapping"))
@@ -128,7 +132,7 @@ class Document:
                 graphics += 1
             else:
                 text.append(_CHARACTERS.get(name, ""))
-        font = Font(**{**inherited, **direct})
+        font, direct = self._formatting.of_run(properties, style)
         return Run("".join(text), font, direct, within, graphics, page_breaks)
 
     def _table(self, node: Node) -> Table:
@@ -140,10 +144,18 @@ class Document:
                 merge = find(properties, "vMerge")
                 continues = merge is not None and merge.get(VALUE) != "restart" and rows
                 content = rows[-1][len(row)] if continues else self._paragraphs(cell)
-                span = int(attribute(properties, "gridSpan", VALUE, "1"))
-                row += [content] * min(span, _WIDEST_TABLE)
+                span = min(int(attribute(properties, "gridSpan", VALUE, "1")), _WIDEST_TABLE)
+                self._count_cell(content, max(span, 1))
+                row += [content] * span
             rows.append(tuple(row))
         return Table(tuple(rows))
+
+    def _count_cell(self, content: tuple[Paragraph, ...], places: int) -> None:
+        characters = sum(len(run.text) + 1 for each in content for run in each.runs)
+        self._table_size += places * (1 + len(content) + characters)
+        if self._table_size > MOST_TABLE_SIZE:
+            cause = f"its tables hold over {MOST_TABLE_SIZE:,} characters"
+            raise UnreadableError(self.package.source, cause)
 
 
 def _length(section: Node, path: str, name: str) -> float:

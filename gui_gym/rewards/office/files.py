@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,9 +18,10 @@ MOST_BYTES = 256 << 20
 """The limit on a file, and on all that is unpacked from it."""
 MOST_MEMBERS = 10_000
 
+_DIRECTORY_ENTRY = b"PK\1\2"
 _MALFORMED = (
     *(ArithmeticError, EOFError, LookupError, RecursionError, SyntaxError, TypeError, ValueError),
-    *(zipfile.BadZipFile, zlib.error, NotImplementedError),
+    *(struct.error, zipfile.BadZipFile, zlib.error, NotImplementedError),
 )
 
 
@@ -66,11 +68,13 @@ class Archive:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        with parsing(source):
-            self._zip = zipfile.ZipFile(io.BytesIO(read_bytes(source)))
-        self.members = {member.filename: member for member in self._zip.infolist()}
-        if len(self.members) > MOST_MEMBERS:
+        content = read_bytes(source)
+        # Counted first, since listing millions of members would take a minute and gigabytes.
+        if content.count(_DIRECTORY_ENTRY) > MOST_MEMBERS:
             raise UnreadableError(source, f"it has over {MOST_MEMBERS:,} members")
+        with parsing(source):
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+        self.members = {member.filename: member for member in self._zip.infolist()}
         self._left = MOST_BYTES
 
     def read(self, name: str) -> bytes:

@@ -1,11 +1,12 @@
 """The fonts and paragraph layouts of a docx file, through its styles."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from gui_gym.rewards.office.colors import BLACK, Color
 from gui_gym.rewards.office.package import Node, Package, attribute, find, find_all, is_on, name_of
-from gui_gym.rewards.office.text import Settings, TabStop
+from gui_gym.rewards.office.text import Font, Layout, Settings, TabStop
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = W + "val"
@@ -81,16 +82,29 @@ def _settings(properties: Node | None) -> dict[str, Any]:
     return settings
 
 
-class Formatting:
-    """Reads formatting, and knows what each style of a document sets."""
+class ParagraphLook(NamedTuple):
+    """What a `pPr` comes to."""
 
-    def __init__(self, package: Package, part: str) -> None:
-        styles, theme, numbering = (
-            package.linked_xml(part, kind) for kind in ("styles", "theme", "numbering")
-        )
+    style: str
+    """The id of its style."""
+    style_name: str
+    """In lower case, since applications differ in that."""
+    layout: Layout
+    direct: Settings
+
+
+class Formatting:
+    """Reads formatting, and knows what each style of a document sets.
+
+    A document has thousands of paragraphs and runs but few looks, so each look is worked out once.
+    """
+
+    def __init__(self, package: Package, part: str, *, with_styles: bool) -> None:
+        self._package, self._part = package, part
+        styles = package.linked_xml(part, "styles") if with_styles else None
         self._styles = {each.get(W + "styleId"): each for each in find_all(styles, "style")}
         self._defaults = find(styles, "docDefaults")
-        self.default_style = next(
+        self._default_style = next(
             (
                 name or ""
                 for name, style in self._styles.items()
@@ -98,37 +112,63 @@ class Formatting:
             ),
             "",
         )
-        self._theme_fonts = {
+        self._inherited: dict[tuple[str, str], tuple[Settings, Settings]] = {}
+        self._paragraphs: dict[object, ParagraphLook] = {}
+        self._runs: dict[object, tuple[Font, Settings]] = {}
+
+    def of_paragraph(self, properties: Node | None) -> ParagraphLook:
+        """Read a `pPr`."""
+        if (key := _content_of(properties)) not in self._paragraphs:
+            style = attribute(properties, "pStyle", VALUE, self._default_style)
+            name = attribute(self._styles.get(style), "name", VALUE).lower()
+            direct = self._layout(properties)
+            layout = Layout(**_combined(self._from_styles(style)[0], direct))
+            self._paragraphs[key] = ParagraphLook(style, name, layout, direct)
+        return self._paragraphs[key]
+
+    def of_run(self, properties: Node | None, paragraph_style: str) -> tuple[Font, Settings]:
+        """Return the font of an `rPr`, and the fields of it that are set there."""
+        if (key := (_content_of(properties), paragraph_style)) not in self._runs:
+            direct = self._font(properties)
+            run_style = attribute(properties, "rStyle", VALUE)
+            inherited = self._from_styles(paragraph_style, run_style)[1]
+            self._runs[key] = Font(**{**inherited, **direct}), direct
+        return self._runs[key]
+
+    @cached_property
+    def _theme_fonts(self) -> dict[str, str]:
+        theme = self._package.linked_xml(self._part, "theme")
+        return {
             kind: attribute(theme, f"themeElements/fontScheme/{kind}Font/latin", "typeface")
             for kind in ("major", "minor")
         }
+
+    @cached_property
+    def _lists(self) -> dict[str | None, Node | None]:
+        numbering = self._package.linked_xml(self._part, "numbering")
         lists = {each.get(W + "abstractNumId"): each for each in find_all(numbering, "abstractNum")}
-        self._lists = {
+        return {
             each.get(W + "numId"): lists.get(attribute(each, "abstractNumId", VALUE))
             for each in find_all(numbering, "num")
         }
-        self._inherited: dict[tuple[str, str], tuple[Settings, Settings]] = {}
 
-    def style_name(self, style: str) -> str:
-        """Return a style's name in lower case, since applications differ in that."""
-        return attribute(self._styles.get(style), "name", VALUE).lower()
-
-    def inherited(self, paragraph_style: str, run_style: str = "") -> tuple[Settings, Settings]:
+    def _from_styles(self, paragraph_style: str, run_style: str = "") -> tuple[Settings, Settings]:
         """Return the layout and the font that these styles give."""
         key = (paragraph_style, run_style)
         if key not in self._inherited:
-            layout = self.layout(find(self._defaults, "pPrDefault/pPr"))
-            font = self.font(find(self._defaults, "rPrDefault/rPr"))
+            layout = self._layout(find(self._defaults, "pPrDefault/pPr"))
+            font = self._font(find(self._defaults, "rPrDefault/rPr"))
             for style in self._lineage(paragraph_style) + self._lineage(run_style):
-                layout = combined(layout, self.layout(find(style, "pPr")))
-                font |= self.font(find(style, "rPr"))
+                layout = _combined(layout, self._layout(find(style, "pPr")))
+                font |= self._font(find(style, "rPr"))
             self._inherited[key] = (layout, font)
         return self._inherited[key]
 
-    def font(self, properties: Node | None) -> dict[str, Any]:
+    def _font(self, properties: Node | None) -> dict[str, Any]:
         """Return the fields of `Font` that an `rPr` sets."""
         settings = _settings(properties)
-        if themed := self._theme_fonts.get(attribute(properties, "rFonts", W + "asciiTheme")[:5]):
+        kind = attribute(properties, "rFonts", W + "asciiTheme")[:5]
+        if kind and (themed := self._theme_fonts.get(kind)):
             settings["name"] = themed
         # LibreOffice saves highlighting as either of these, depending on a setting.
         if digits := _HIGHLIGHTS.get(marker := attribute(properties, "highlight", VALUE)):
@@ -137,7 +177,7 @@ class Formatting:
             settings["highlight"] = None if shading in ("auto", "FFFFFF") else Color(shading)
         return settings
 
-    def layout(self, properties: Node | None) -> dict[str, Any]:
+    def _layout(self, properties: Node | None) -> dict[str, Any]:
         """Return the fields of `Layout` that a `pPr` sets."""
         settings = _settings(properties)
         if line := attribute(properties, "spacing", W + "line"):
@@ -163,7 +203,14 @@ class Formatting:
         return lineage
 
 
-def combined(inherited: Settings, own: Settings) -> dict[str, Any]:
+def _content_of(properties: Node | None) -> object:
+    """Return a key that is the same for properties that are."""
+    if properties is None or not len(properties):
+        return None
+    return tuple((node.tag, len(node), *node.items()) for node in properties.iterdescendants())
+
+
+def _combined(inherited: Settings, own: Settings) -> dict[str, Any]:
     """Lay one layout over another. Tab stops add up, until one is cleared."""
     layout = {**inherited, **own}
     if "tab_stops" in own:

@@ -21,7 +21,8 @@ MOST_STEPS = 5_000_000
 _PRECEDENCE = {"^": 5, "*": 4, "/": 4, "+": 3, "-": 3, "&": 2}
 _COMPARISON, _PREFIX = 1, 6
 _CORNER = re.compile(r"(\$?[A-Z]+)?(\$?\d+)?")
-_SPREADSHEET_ERRORS = (ArithmeticError, LookupError, TypeError, ValueError)
+_STEPS_PER_CHARACTER = 2
+_SPREADSHEET_ERRORS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 _Formula = Callable[[Position], Any]
 
@@ -49,12 +50,13 @@ class Calculator:
 
     def condition(self, formula: str, origin: Position) -> Callable[[Position], bool]:
         """Turn a formula that is written for the cell `origin` into a test of any cell."""
+        self._spend(_STEPS_PER_CHARACTER * len(formula))
+        self._origin = origin
         with parsing(self._sheet.package.source, TokenizerError):
             tokens = Tokenizer(f"={formula}").items
-        self._tokens = deque(token for token in tokens if token.type != Token.WSPACE)
-        self._tokens.append(Token("", Token.PAREN, Token.CLOSE))
-        self._origin = origin
-        compiled = self._expression()
+            self._tokens = deque(token for token in tokens if token.type != Token.WSPACE)
+            self._tokens.append(Token("", Token.PAREN, Token.CLOSE))
+            compiled = self._expression()
 
         def holds(position: Position) -> bool:
             value = self._attempt(compiled, position)
@@ -79,7 +81,7 @@ class Calculator:
         if token.type == Token.OP_PRE:
             return self._call(OPERATORS[token.value], lambda _: 0, self._expression(_PREFIX))
         if token.subtype == Token.OPEN:
-            return self._function(token.value.rstrip("(").upper(), self._arguments())
+            return self._counted(self._function(token.value.rstrip("(").upper(), self._arguments()))
         if token.subtype == Token.RANGE:
             return self._reference(token.value)
         if token.subtype == Token.ERROR:
@@ -115,6 +117,13 @@ class Calculator:
         if name in ("ISNUMBER", "ISTEXT", "ISBLANK"):
             return lambda at: FUNCTIONS[name](self._attempt(arguments[0], at))
         return self._call(_known(FUNCTIONS, name), *arguments)
+
+    def _counted(self, formula: _Formula) -> _Formula:
+        def counted(position: Position) -> Any:
+            self._spend(1)
+            return formula(position)
+
+        return counted
 
     def _reference(self, text: str) -> _Formula:
         names, origin = self._sheet.book.defined_names, self._origin

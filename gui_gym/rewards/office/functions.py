@@ -3,6 +3,7 @@
 A range arrives as a tuple of its values, without blanks. A spreadsheet error is a ValueError.
 """
 
+import functools
 import math
 import operator
 import re
@@ -84,6 +85,18 @@ def _rank(number: float, values: Any, ascending: float = 0) -> int:
     return sorted(_numbers(values), reverse=not ascending).index(number) + 1
 
 
+def _ranked(values: Any, rank: float, *, from_top: bool) -> float:
+    if rank < 1:
+        raise ValueError("ranks count from 1")
+    return sorted(_numbers(values), reverse=from_top)[int(rank) - 1]
+
+
+def _serial(year: float, month: float, day: float) -> int:
+    """Months and days run on past their ends, so day 0 is the last of the month before."""
+    years, months = divmod(int(month) - 1, 12)
+    return (datetime(int(year) + years, months + 1, 1) - _DAY_ZERO).days + int(day) - 1
+
+
 def _date_text(serial: float, code: str) -> str:
     if code.lower() not in _DATE_CODES:
         raise BackendError(f"a conditional format uses TEXT with {code!r:.40}, which is not known")
@@ -133,15 +146,15 @@ FUNCTIONS: dict[str, Any] = {
     "COUNT": _over_numbers(len),
     "COUNTA": lambda *values: len(list(_flat(values))),
     "COUNTIF": _count_if,
-    "LARGE": lambda values, rank: sorted(_numbers(values))[-int(rank)],
-    "SMALL": lambda values, rank: sorted(_numbers(values))[int(rank) - 1],
+    "LARGE": functools.partial(_ranked, from_top=True),
+    "SMALL": functools.partial(_ranked, from_top=False),
     "RANK": _rank,
     "TEXT": _date_text,
     "WEEKDAY": _numeric(_weekday),
     "YEAR": _numeric(lambda serial: _date(serial).year),
     "MONTH": _numeric(lambda serial: _date(serial).month),
     "DAY": _numeric(lambda serial: _date(serial).day),
-    "DATE": _numeric(lambda *parts: (datetime(*map(int, parts)) - _DAY_ZERO).days),  # type: ignore[arg-type]
+    "DATE": _numeric(_serial),
     "LEN": _textual(len),
     "LOWER": _textual(str.lower),
     "UPPER": _textual(str.upper),

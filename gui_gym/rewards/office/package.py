@@ -9,8 +9,8 @@ from lxml import etree
 
 from gui_gym.rewards.office.files import Archive, Source, UnreadableError, parsing
 
-MOST_TAGS = 4_000_000
-"""The limit on a file's XML: about a million cells."""
+MOST_MARKUP = 8_000_000
+"""The limit on the tags and attributes of a file's XML: about a million cells."""
 
 LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 
@@ -19,8 +19,19 @@ Node = etree._Element
 
 def parse_xml(content: bytes, source: Source) -> Node:
     """Parse XML that may be hostile. Office files have no DTD, so one that does is refused."""
-    if content.count(b"<") > MOST_TAGS:
-        raise UnreadableError(source, f"it has over {MOST_TAGS:,} XML tags")
+    _add_markup(0, content, source)
+    return _root_of(content, source)
+
+
+def _add_markup(total: int, content: bytes, source: Source) -> int:
+    """Count tags and attributes, each of which takes over 100 bytes once it is parsed."""
+    total += content.count(b"<") + content.count(b"=")
+    if total > MOST_MARKUP:
+        raise UnreadableError(source, f"it has over {MOST_MARKUP:,} XML tags and attributes")
+    return total
+
+
+def _root_of(content: bytes, source: Source) -> Node:
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     with parsing(source):
         root = etree.fromstring(content, parser)
@@ -45,7 +56,11 @@ def find(node: Node | None, path: str) -> Node | None:
 
 def find_all(node: Node | None, path: str) -> list[Node]:
     """Return every match of a path of names without prefixes."""
-    return [] if node is None else node.findall(_in_any_namespace(path))
+    if node is None:
+        return []
+    if "/" not in path:
+        return list(node.iterchildren(_in_any_namespace(path)))
+    return node.findall(_in_any_namespace(path))
 
 
 def attribute(node: Node | None, path: str, name: str = "val", default: str = "") -> str:
@@ -61,7 +76,12 @@ def text_at(node: Node | None, path: str) -> str:
 
 def name_of(node: Node) -> str:
     """Return a node's tag without its namespace."""
-    return str(node.tag).rpartition("}")[2]
+    return _local_name(node.tag)
+
+
+@functools.lru_cache(maxsize=2048)
+def _local_name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]
 
 
 def is_on(value: str | None) -> bool:
@@ -76,16 +96,14 @@ class Package(Archive):
         super().__init__(source)
         self._parsed: dict[str, Node] = {}
         self._links: dict[str, dict[str, tuple[str, str]]] = {}
-        self._tags = 0
+        self._markup = 0
 
     def xml(self, part: str) -> Node:
         """Return a part's root."""
         if part not in self._parsed:
             content = self.read(part)
-            self._tags += content.count(b"<")
-            if self._tags > MOST_TAGS:
-                raise UnreadableError(self.source, f"it has over {MOST_TAGS:,} XML tags")
-            self._parsed[part] = parse_xml(content, self.source)
+            self._markup = _add_markup(self._markup, content, self.source)
+            self._parsed[part] = _root_of(content, self.source)
         return self._parsed[part]
 
     def main(self, root_name: str) -> str:

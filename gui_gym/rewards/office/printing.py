@@ -16,7 +16,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from gui_gym.disk import Scratch
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.rewards.office.cells import Area, Position, Value
-from gui_gym.rewards.office.files import MOST_BYTES, UnreadableError, parsing
+from gui_gym.rewards.office.files import UnreadableError, parsing
 from gui_gym.rewards.office.workbook import Sheet
 
 MOST_PRINTED_CELLS = 5_000_000
@@ -63,8 +63,6 @@ def _inert_copy(sheet: Sheet) -> openpyxl.Workbook:
     if used.size > MOST_PRINTED_CELLS:
         cause = f"sheet {sheet.name!r} spans over {MOST_PRINTED_CELLS:,} cells"
         raise UnreadableError(sheet.package.source, cause)
-    if sum(len(value) for value, _ in cells.values() if isinstance(value, str)) > MOST_BYTES:
-        raise UnreadableError(sheet.package.source, f"sheet {sheet.name!r} has too much text")
     book = openpyxl.Workbook()
     book.epoch = sheet.book.epoch
     for position, (value, number_format) in cells.items():

@@ -21,7 +21,7 @@ from gui_gym.rewards.office.cells import (
 )
 from gui_gym.rewards.office.charts import Chart, Pivot, read_charts, read_pivot
 from gui_gym.rewards.office.conditions import ConditionalFormat, highlights, read_formats
-from gui_gym.rewards.office.files import Source, parsing
+from gui_gym.rewards.office.files import MOST_BYTES, Source, UnreadableError, parsing
 from gui_gym.rewards.office.formulas import Calculator
 from gui_gym.rewards.office.package import (
     Node,
@@ -61,6 +61,8 @@ class Workbook:
             for node in find_all(self._root, "sheets/sheet")
         ]
         self.names = [sheet.name for sheet in self.sheets]
+        if len(self.sheets) > len(self.package.members):
+            raise UnreadableError(source, "it lists more sheets than it holds")
         from_1904 = is_on(attribute(self._root, "workbookPr", "date1904"))
         self.epoch = MAC_EPOCH if from_1904 else WINDOWS_EPOCH
 
@@ -121,7 +123,15 @@ class Sheet:
     def cells(self) -> dict[Position, Cell]:
         """Every stored cell, empty but formatted ones included."""
         book, rows = self.book, find_all(self._root, "sheetData/row")
-        return dict(read_cells(rows, book.strings, book.stylesheet.styles, book.epoch))
+        styles, source = book.stylesheet.styles, self.package.source
+        cells = dict(read_cells(rows, book.strings, styles, book.epoch, source))
+        # Any number of cells may refer to one long text.
+        if len(cells) * max(map(len, book.strings), default=0) > MOST_BYTES:
+            texts = (cell.value for cell in cells.values() if isinstance(cell.value, str))
+            if sum(map(len, texts)) > MOST_BYTES:
+                cause = f"sheet {self.name!r} holds over {MOST_BYTES >> 20} MB of text"
+                raise UnreadableError(source, cause)
+        return cells
 
     @parsed
     def values(self) -> dict[Position, Value]:

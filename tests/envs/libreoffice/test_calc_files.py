@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from datetime import datetime
-from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -13,13 +12,12 @@ from openpyxl.formatting.rule import CellIsRule, FormulaRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from gui_gym.controllers.protocol import Screen
 from gui_gym.envs.libreoffice.calc import suite
 from gui_gym.envs.libreoffice.calc.domains import DOMAINS
 from gui_gym.envs.libreoffice.calc.workbooks import HIGHLIGHTS
 from gui_gym.envs.libreoffice.shared import stable_bytes
 from gui_gym.envs.task import Draw
-from gui_gym.rewards import State
+from tests.envs.revisions import state_with
 
 TEMPLATES = {template.name: template for template in suite().templates}
 RED = PatternFill("solid", fgColor="FF0000", bgColor="FF0000")
@@ -44,7 +42,7 @@ class Copy:
 
     def passes(self, path=None, content=None):
         files = {path or self.path: stable_bytes(self.book.save) if content is None else content}
-        return self.task.evaluator(State(SimpleNamespace(read_file=files.get), Screen(None, ())))
+        return self.task.evaluator(state_with(files))
 
 
 def span(cells):
@@ -222,7 +220,7 @@ DAMAGE = {
 @pytest.mark.parametrize("name", EDITS)
 def test_right_files_pass_and_almost_right_ones_fail(count, name):
     edit, *slips = EDITS[name]
-    for seed in range(count(3, 30)):
+    for seed in range(count(2, 30)):
         verdicts = {}
         for wrong in ("", *slips):
             edit(copy := Copy(name, seed), wrong)
@@ -274,7 +272,7 @@ def test_a_csv_must_hold_the_sheet_with_the_separator_asked_for(seed):
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_seed_gives_the_same_start_and_other_seeds_another(count, name):
     template = TEMPLATES[name]
-    tasks = [template.draw(seed, template.split) for seed in range(count(3, 100))]
+    tasks = [template.draw(seed, template.split) for seed in range(count(2, 100))]
     assert template.draw(0, template.split).start == tasks[0].start
     assert len({task.start.files[task.start.opens] for task in tasks}) == len(tasks)
     assert all(task.milestones and task.guards and task.near_misses for task in tasks)

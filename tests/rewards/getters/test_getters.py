@@ -297,7 +297,7 @@ def test_several_files_stay_inside_a_folder_of_their_own(guest, tmp_path):
     paths = ["~/a.xlsx", "~/a-S.csv", "~/a-S.csv"]
     book = guest_files(look, path=paths, dest=["a.xlsx", "../../a-S.csv", outside])
     assert book.read_text() == "book"
-    assert len(list(book.parent.iterdir())) == 3
+    assert len(list(book.parent.glob("file-*"))) == 3
     del look
     assert not book.parent.exists()
 

@@ -1,16 +1,15 @@
 """The browser getters and steps, against a real Chromium with a debugging port of its own."""
 
 import contextlib
-import io
 import shutil
 import subprocess
 
-import pypdf
 import pytest
 
 from gui_gym.envs.files.steps import STEPS, Stage, _Visit
 from gui_gym.rewards.getters import Look
 from gui_gym.rewards.getters.inside.devtools import Browser
+from gui_gym.rewards.office.pdf import Pdf
 from tests.controllers.vm.machine import wait_until
 from tests.endpoints import Answer, endpoint
 from tests.rewards.getters.guests import PaperGuest, read
@@ -44,7 +43,9 @@ def chromium(guest):
             wait_until(lambda: announced.exists() and "\n" in announced.read_text(), 60)
             guest.port = int(announced.read_text().split()[0])
             yield Stage(Look(guest, guest.port))
-            with contextlib.closing(Browser(guest.port)) as line:
+            # It may hang up before it replies.
+            gone = contextlib.suppress(ConnectionError, ValueError)
+            with contextlib.closing(Browser(guest.port)) as line, gone:
                 line.call("Browser.close")
             browser.wait(60)
         finally:
@@ -67,8 +68,7 @@ def test_tabs_pages_cookies_and_history(guest):
         )
         STEPS["chrome_close_tabs"](stage, urls_to_close=[f"{origin}/c"])
         assert "Cart of user=ann" in read(guest, "page_info", url=f"{origin}/cart")["content"]
-        printed = pypdf.PdfReader(io.BytesIO(read(guest, "pdf_from_url", path=f"{origin}/d")))
-        assert "Cart of" in printed.pages[0].extract_text()
+        assert "Cart of" in Pdf(read(guest, "pdf_from_url", path=f"{origin}/d")).text
         assert [tab["title"] for tab in read(guest, "open_tabs_info")] == ["/b?q=1", "/a"]
         assert read(guest, "active_tab_url_parse", parse_keys=["q"]) == {"q": "1"}
         assert read(guest, "cookie_data") == [(0, "127.0.0.1")]

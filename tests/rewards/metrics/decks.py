@@ -14,7 +14,7 @@ TITLE, POINTS, PICTURE, TABLE = (1, 0), (1, 1), (1, 2), (2, 0)
 PRESENTATION = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 
 
-def deck():
+def deck(*edits):
     made = pptx.Presentation()
     for index in (10, 9, 8, 7, 5, 4, 3, 2, 0):
         made.slide_layouts.remove(made.slide_layouts[index])
@@ -27,6 +27,8 @@ def deck():
     second.shapes.add_picture(picture(), Cm(3), Cm(10), Cm(4), Cm(3))
     table = third.shapes.add_table(1, 2, Cm(2), Cm(2), Cm(16), Cm(2)).table
     table.cell(0, 0).text, table.cell(0, 1).text = "Name", "Score"
+    for edit in edits:
+        edit(made)
     return made
 
 
@@ -126,10 +128,7 @@ NUMBERS = {"red_number": [page_number("C9211E")], "dark_number": [page_number("0
 
 def build(folder):
     for name, edits in (EDITS | NUMBERS).items():
-        made = deck()
-        for edit in edits:
-            edit(made)
-        made.save((drafts(folder) if name in EDITS else folder) / f"{name}.pptx")
+        deck(*edits).save((drafts(folder) if name in EDITS else folder) / f"{name}.pptx")
     save_with_libreoffice(list(drafts(folder).glob("*.pptx")), "pptx", folder)
 
 

@@ -1,5 +1,6 @@
 """Text documents: one short report, and edits of it."""
 
+import functools
 import io
 
 import docx
@@ -143,19 +144,33 @@ EDITS = {
 }
 
 
+@functools.cache
+def blank():
+    """Without the template's many styles, which would triple LibreOffice's time."""
+    document = docx.Document()
+    for each in list(document.styles)[12:]:
+        each.delete()
+    for name, link in list(document.part.rels.items()):
+        if link.reltype.endswith("stylesWithEffects"):
+            del document.part.rels[name]
+    document.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def report(*edits):
+    document = docx.Document(io.BytesIO(blank()))
+    for runs in PARAGRAPHS:
+        paragraph = document.add_paragraph()
+        for run in runs:
+            paragraph.add_run(run)
+    for edit in edits:
+        edit(document)
+    return document
+
+
 def build(folder):
     for name, edits in EDITS.items():
-        document = docx.Document()
-        # The template's many styles would triple LibreOffice's time.
-        for each in list(document.styles)[12:]:
-            each.delete()
-        for runs in PARAGRAPHS:
-            paragraph = document.add_paragraph()
-            for run in runs:
-                paragraph.add_run(run)
-        for edit in edits:
-            edit(document)
-        document.save(drafts(folder) / f"{name}.docx")
+        report(*edits).save(drafts(folder) / f"{name}.docx")
     save_with_libreoffice(list(drafts(folder).glob("*.docx")), "docx", folder)
     for kind, names in (("odt", ["base", "yellow", "typo"]), ("pdf", ["base", "empty", "broken"])):
         save_with_libreoffice([folder / f"{name}.docx" for name in names], kind, folder)

@@ -66,7 +66,7 @@ def test_upstream_rules_last_for_their_block():
 def test_the_table_needs_no_office_library_and_a_call_names_the_extra():
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["openpyxl", "lxml", "pypdf", "rapidfuzz"]))
+sys.modules.update(dict.fromkeys(["openpyxl", "lxml", "pypdf", "pypdfium2", "rapidfuzz"]))
 from gui_gym.rewards import compare_table, metrics
 print(metrics.METRICS["exact_match"](1, {"expected": 1}))
 compare_table("a.xlsx", rules=[])

@@ -53,7 +53,9 @@ def test_the_exported_csv_is_what_libreoffice_gives_for_the_file_itself(folder, 
     assert exported == [(tmp_path / f"{name}-Data.csv").read_text() for name in names]
 
 
-@pytest.mark.parametrize(("result", "score"), [("padded", 1), ("unpadded", 0)])
+@pytest.mark.parametrize(
+    ("result", "score"), [("padded", 1), pytest.param("unpadded", 0, marks=pytest.mark.full)]
+)
 def test_sheet_print_needs_no_csv(folder, result, score):
     assert compare_table(folder / f"{result}.xlsx", folder / "base.xlsx", rules=PRINT) == score
 

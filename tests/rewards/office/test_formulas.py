@@ -19,6 +19,7 @@ ABS(C2-20)<2|A2="north"|A2<>A4|A2<"P"|A2&B2="WestPad"|LEFT(B2)="P"|RIGHT(A2,2)="
 EXACT(UPPER(B2),B2)|LOWER(TRIM(B2))="ink"|ISNUMBER(SEARCH("P",B2))|ISERROR(FIND("n",B2))
 1/(C2-7)>0|IF(C2>9,A2="North",TRUE())|NOT(ISBLANK(A3))|A3=""|ISTEXT(A3)|C2+LEN(Notes!$A$1)=14
 TEXT(D2,"ddd")="Sat"|OR(TEXT(D2,"dddd")="Sunday",C2=19)|RANK(C2,$C$2:$C$5)<=2
+D2=DATE(2023,15,2)|D2-2=DATE(2024,3,0)|ISERROR(SMALL($C$2:$C$5,ROW()-2))
 """.strip()
     .replace("\n", "|")
     .split("|")

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pptx
 import pytest
@@ -10,8 +11,9 @@ from openpyxl.styles.colors import Color as StoredColor
 from gui_gym.rewards.office.colors import Color, difference
 from gui_gym.rewards.office.deck import Deck
 from gui_gym.rewards.office.files import Archive, UnreadableError
+from gui_gym.rewards.office.pdf import Pdf
 from gui_gym.rewards.office.workbook import Workbook
-from tests.rewards.metrics.test_table import rewritten, saved
+from tests.rewards.office import samples
 
 
 def test_shared_formulas_are_moved_to_their_cells():
@@ -19,7 +21,11 @@ def test_shared_formulas_are_moved_to_their_cells():
         first = sheet.replace(b"<f>C2*2</f>", b'<f t="shared" si="0" ref="F2:F3">C2*$A$1</f>')
         return first.replace(b"<f>C3*2</f>", b'<f t="shared" si="0"/>')
 
-    assert Workbook(rewritten(share)).sheets[0]["F3"].formula == "=C3*$A$1"
+    shared = samples.rewritten(samples.workbook(), samples.SHEET, share)
+    assert Workbook(shared).sheets[0]["F3"].formula == "=C3*$A$1"
+    unclosed = samples.rewritten(shared, samples.SHEET, lambda x: x.replace(b"$A$1", b'"'))
+    with pytest.raises(UnreadableError, match="Tokenizer"):
+        Workbook(unclosed).sheets[0]["F3"].formula  # noqa: B018
 
 
 def test_rich_and_escaped_text_is_read_whole():
@@ -37,7 +43,7 @@ def test_theme_and_palette_colours_are_resolved():
         sheet["A1"].fill = PatternFill("solid", StoredColor(theme=0, tint=-0.5))
         sheet["B1"].fill = PatternFill("solid", StoredColor(theme=4))
 
-    sheet = Workbook(saved(paint)).sheets[0]
+    sheet = Workbook(samples.workbook(paint)).sheets[0]
     colors = sheet["A1"].style.font_color, sheet["A1"].style.fill, sheet["B1"].style.fill
     assert colors == ("FF0000", "808080", "4F81BD")
 
@@ -68,3 +74,12 @@ def test_a_tinted_colour_is_the_one_that_libreoffice_shows():
     deck.slides.add_slide(deck.slide_layouts[0]).placeholders[1].text = "Subtitle"
     deck.save(file)
     assert Deck(file.getvalue()).slides[0].shapes[1].paragraphs[0].runs[0].font.color == "8B8B8B"
+
+
+def test_a_pdf_is_read_whole_with_its_forms_and_hyphens_by_threads_at_once():
+    pages = samples.lines(b"A well-", b"kept book"), b"", b"/X0 Do"
+    content = samples.pdf(*pages, forms=[samples.lines(b"In a form")])
+    with ThreadPoolExecutor(4) as pool:
+        texts = set(pool.map(lambda _: Pdf(content).text, range(20)))
+    assert texts == {"A well- kept book In a form"}
+    assert Pdf(content).page_sizes == [(612, 792)] * 3

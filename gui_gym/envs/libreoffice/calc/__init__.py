@@ -6,7 +6,7 @@ from gui_gym.envs.task import Suite
 
 def suite() -> Suite:
     """Return every Calc template."""
-    require_extra("office", "openpyxl", "lxml", "rapidfuzz", "pypdf")
+    require_extra("office", "openpyxl", "lxml", "pypdf", "pypdfium2")
     from gui_gym.envs.libreoffice.calc.templates import TEMPLATES
 
     return Suite(TEMPLATES)

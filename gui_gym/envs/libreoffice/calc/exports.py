@@ -3,6 +3,7 @@
 import csv
 import io
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from gui_gym.envs.libreoffice.calc.jobs import file_untouched, intact, opened
@@ -14,9 +15,9 @@ from gui_gym.envs.libreoffice.shared import export_pdf as export_directly
 from gui_gym.envs.parts import Part, passing, route, with_parts
 from gui_gym.envs.task import Draw, Solution, Task, template
 from gui_gym.rewards import Milestone, answer_matches
-from gui_gym.rewards.metrics.pages import pdf_text
 from gui_gym.rewards.milestones import Check
 from gui_gym.rewards.office.files import parsing, read_text
+from gui_gym.rewards.office.pdf import Pdf
 
 _FILE_NAMES = ("export", "upload", "handover", "extract", "report", "archive", "outgoing", "audit")
 _SHEET_NAMES = ("Approved", "Pending", "Closed", "Disputed", "Overdue", "Settled", "Open", "Held")
@@ -65,7 +66,8 @@ def export_csv(draw: Draw) -> Task:
 
 def _holds_csv(content: bytes, table: Table, separator: str) -> bool:
     with parsing(content, csv.Error):
-        lines = list(csv.reader(io.StringIO(read_text(content)), delimiter=separator))
+        reader = csv.reader(io.StringIO(read_text(content)), delimiter=separator)
+        lines = list(islice(reader, len(table.rows) + 2))  # One too many is enough to fail.
     expected: list[list[Any]] = [[column.title for column in table.columns.values()]]
     expected += [
         [iso_date(row[role]) if role == "date" else row[role] for role in table.columns]
@@ -96,7 +98,7 @@ def export_pdf(draw: Draw) -> Task:
 
 
 def _holds_pdf(content: bytes, book: Book) -> bool:
-    printed = "".join(pdf_text(content).split())
+    printed = "".join(Pdf(content).text.split())
     texts = (
         text
         for table in book.tables

@@ -21,7 +21,7 @@ from gui_gym.envs.prose import people_of
 from gui_gym.envs.revision import Edit
 from gui_gym.envs.task import Solution, View, click_on
 from gui_gym.rewards import Milestone
-from gui_gym.rewards.metrics.pages import pdf_pages, pdf_text
+from gui_gym.rewards.office.pdf import Pdf
 
 _ALIGNMENTS = {
     "CENTER": (
@@ -230,9 +230,10 @@ def export_landscape(draft: Draft) -> Edit:
     )
 
 
-def _is_landscape_pdf_of(text: str, pdf: bytes) -> bool:
-    is_whole = _letters(pdf_text(pdf)) == _letters(text)
-    return is_whole and all(page.mediabox.width > page.mediabox.height for page in pdf_pages(pdf))
+def _is_landscape_pdf_of(text: str, content: bytes) -> bool:
+    pdf = Pdf(content)
+    is_whole = _letters(pdf.text) == _letters(text)
+    return is_whole and all(width > height for width, height in pdf.page_sizes)
 
 
 def _letters(text: str) -> str:
