@@ -1,8 +1,8 @@
 """`gui-gym serve`."""
 
-import os
 import secrets
 import socket
+import sys
 from typing import Annotated
 
 import typer
@@ -22,7 +22,8 @@ def serve(
 ) -> None:
     """Offer this machine's browser and desktop to a trainer on another."""
     require_extra("serve", "openenv", "uvicorn", "websockets")
-    os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")  # OpenEnv imports Gradio.
+    # OpenEnv does without it, and would otherwise spend seconds on a web page that we do not serve.
+    sys.modules.setdefault("gradio", None)  # type: ignore[arg-type]
     import uvicorn
 
     from gui_gym.runs.server import application

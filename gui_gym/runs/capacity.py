@@ -24,7 +24,7 @@ def usable_envs(env: gym.Env[Any, Any], wanted: int, *, repeats: bool = True) ->
     if core.settings.ray:
         from gui_gym.envs.remote.cluster import room_for
 
-        return room_for(starts, core.settings, wanted)
+        return room_for(starts, core.settings, wanted, repeats)
     if any(isinstance(start, AndroidStart) for start in starts):
         wanted = max(1, min(wanted, count_devices(core.settings)))
     if not any(isinstance(start, VmStart) for start in starts):

@@ -30,7 +30,8 @@ def remote_stage(plan: Plan, suite: str, options: Mapping[str, Any]) -> RemoteSt
     }
     if settings.ray:
         require_extra("ray", "ray")
-        from gui_gym.envs.remote.cluster import ActorLink, arguments_for_nodes
+        from gui_gym.envs.remote.actor import ActorLink
+        from gui_gym.envs.remote.cluster import arguments_for_nodes
 
         return RemoteStage(
             plan, partial(ActorLink, settings, suite, arguments_for_nodes(settings, arguments))

@@ -5,12 +5,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 
 from gui_gym.envs.registry import catalogue
 from gui_gym.envs.remote.messages import Reply, Request
-from gui_gym.envs.remote.stage import LinkLostError
+from gui_gym.envs.remote.stage import PATIENCE_SECONDS, LinkLostError
 from gui_gym.envs.task import Task
 from gui_gym.errors import ConfigError, ServiceError, SetupError
 from gui_gym.settings import Settings
@@ -48,6 +49,7 @@ class ServerLink:
 
     def __init__(self, settings: Settings, opening: Mapping[str, Any], task: Task) -> None:
         self._address, self._cleanup = str(settings.server), contextlib.ExitStack()
+        self._timeout = settings.timeout
         scheme, _, place = self._address.rstrip("/").rpartition("://")
         token = settings.token.get_secret_value().strip() if settings.token else ""
         if not (token and token.isascii() and token.isprintable()):
@@ -59,8 +61,7 @@ class ServerLink:
                 compression=None,
                 proxy=None,
                 open_timeout=settings.timeout,
-                ping_interval=settings.timeout / 4,
-                ping_timeout=settings.timeout,
+                ping_interval=None,
                 close_timeout=1,
                 max_size=_MOST_REPLY_BYTES,
             )
@@ -76,7 +77,8 @@ class ServerLink:
                 "tunnel to it"
             ) from None
         try:
-            if fault := self._exchange("reset", opening).fault:
+            self._send("reset", opening)
+            if fault := self.receive().fault:
                 raise fault.error()
         except BaseException:
             self.close()
@@ -85,19 +87,33 @@ class ServerLink:
     def suits(self, task: Task) -> bool:
         return True
 
-    def ask(self, request: Request) -> Reply:
-        return self._exchange("step", {"request": request.model_dump(mode="json")})
+    def send(self, request: Request) -> None:
+        self._send("step", {"request": request.model_dump(mode="json")})
+
+    def receive(self) -> Reply:
+        try:
+            answer = orjson.loads(self._await_answer())
+            if answer["type"] == "error":
+                message = answer["data"]["message"]
+                raise ServiceError(f"the server at {self._address} says: {message}")
+            return Reply.model_validate_json(answer["data"]["observation"]["reply"])
+        except ConnectionClosed as error:
+            raise LinkLostError(f"the server at {self._address} was lost: {error}") from None
+        except (LookupError, TypeError, ValueError):
+            raise SetupError(f"what answers at {self._address} is no `gui-gym serve`") from None
 
     def close(self) -> None:
         self._cleanup.close()
 
-    def _exchange(self, kind: str, data: Mapping[str, Any]) -> Reply:
-        try:
-            with contextlib.suppress(ConnectionClosed):  # A full server says so, and hangs up.
-                self._socket.send(json.dumps({"type": kind, "data": data}))
-            answer = json.loads(self._socket.recv())
-        except ConnectionClosed as error:
-            raise LinkLostError(f"the server at {self._address} was lost: {error}") from None
-        if answer["type"] == "error":
-            raise ServiceError(f"the server at {self._address} says: {answer['data']['message']}")
-        return Reply.model_validate_json(answer["data"]["observation"]["reply"])
+    def _await_answer(self) -> str | bytes:
+        while True:
+            with contextlib.suppress(TimeoutError):
+                return self._socket.recv(PATIENCE_SECONDS)
+            if not self._socket.ping(ack_on_close=True).wait(self._timeout):
+                raise LinkLostError(
+                    f"the server at {self._address} was lost: silent for {self._timeout:g} s"
+                )
+
+    def _send(self, kind: str, data: Mapping[str, Any]) -> None:
+        with contextlib.suppress(ConnectionClosed):  # A full server says so, and hangs up.
+            self._socket.send(json.dumps({"type": kind, "data": data}))

@@ -9,13 +9,17 @@ from gui_gym.actions import Action, Refused
 from gui_gym.controllers.protocol import Screen
 from gui_gym.elements import encodable
 from gui_gym.envs import spaces
-from gui_gym.envs.remote.messages import Completion, Packer, Reply, Request, fingerprint
+from gui_gym.envs.remote.messages import Completion, Reply, Request, fingerprint
+from gui_gym.envs.remote.packing import Unpacker
 from gui_gym.envs.stage import Cue, Plan, Stage
 from gui_gym.envs.task import Task
 from gui_gym.errors import ActionError, BackendError, SetupError, TaskError
 from gui_gym.parsing import parse_action
 from gui_gym.rewards.milestones import Milestone, State
 from gui_gym.rewards.shaping import Step
+
+PATIENCE_SECONDS = 1
+"""How long a link waits for a reply before it asks whether the other machine is still there."""
 
 
 class LinkLostError(BackendError):
@@ -28,7 +32,10 @@ class Link(Protocol):
     def suits(self, task: Task) -> bool:
         """Whether its twin has what this task needs."""
 
-    def ask(self, request: Request) -> Reply:
+    def send(self, request: Request) -> None:
+        """Set the twin to work."""
+
+    def receive(self) -> Reply:
         """Return the twin's reply, however long it works, or raise `LinkLostError`."""
 
     def close(self) -> None:
@@ -57,7 +64,7 @@ class RemoteStage(Stage):
                 reply = self._ask(request)
         if reply is None:
             self.close()
-            self._link, self._packer = self._connect(task), Packer(self.plan.size)
+            self._link, self._unpacker = self._connect(task), Unpacker(self.plan.size)
             reply = self._ask(request)
         self.task = self._completed(task, reply.completion)
         if fingerprint(self.task) != reply.fingerprint:
@@ -82,7 +89,7 @@ class RemoteStage(Stage):
         """Fetch what `observe=` left out, for a `State` that is asked for it."""
         reply = self._ask(Request(verb="look", screenshot=screenshot, tree=tree))
         assert reply.scene
-        return self._packer.unpack(reply.scene)
+        return self._unpacker.unpack(reply.scene)
 
     def close(self) -> None:
         link, self._link = self._link, None
@@ -102,9 +109,12 @@ class RemoteStage(Stage):
         if self._link is None:
             raise LinkLostError("the other machine was lost; call reset")
         try:
-            reply = self._link.ask(request)
+            self._link.send(request)
+            if "screenshot" in self.plan.observe:
+                self._unpacker.get_ready()
+            reply = self._link.receive()
             if reply.scene and reply.step:
-                self.screen, self.backend = self._packer.unpack(reply.scene), reply.backend
+                self.screen, self.backend = self._unpacker.unpack(reply.scene), reply.backend
                 self.state = State(self, self.screen)
         except BaseException:
             # Even after Ctrl-C, a reply that was missed would put the two ends out of step.

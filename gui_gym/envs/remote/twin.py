@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from gui_gym.actions import Refused
-from gui_gym.envs.remote.messages import Completion, Fault, Packer, Reply, Request, fingerprint
+from gui_gym.envs.remote.messages import Completion, Fault, Reply, Request, fingerprint
+from gui_gym.envs.remote.packing import Packer
 from gui_gym.envs.stage import Stage
 from gui_gym.errors import GuiGymError, ServiceError
 from gui_gym.rewards.shaping import Step

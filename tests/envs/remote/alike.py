@@ -37,3 +37,18 @@ def assert_alike(env_id, remote, **arguments):
             assert same(far_seen, seen)
             if "screenshot" in far_seen:
                 far_seen["screenshot"][:] = 0  # Which must not reach the next frame.
+
+
+def assert_same_steps(env_id, remote, actions, **arguments):
+    """Play here and then there, since both may need one machine. Return whether they succeeded."""
+    records = []
+    for place in ({}, remote):
+        with gym.make(env_id, **arguments, **place) as env:
+            env.reset(seed=3)
+            for action in actions:
+                env.step(action)
+            records.append(env.unwrapped.steps)
+    for here, there in zip(*records, strict=True):
+        assert same(here.observation, there.observation)
+        assert replace(here, observation={}) == replace(there, observation={})
+    return records[1][-1].success

@@ -18,9 +18,10 @@ ROOT = Path(__file__).parents[3]
 OWN_NETWORK = ("bwrap", "--dev-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc")
 
 
-def test_on_two_nodes(request):
+def test_on_two_nodes(request, tmp_path):
     checks = Path(__file__).with_name("on_two_nodes.py")
     options = ["--full"] if request.config.getoption("--full") else []
+    options += ["-p", "no:cacheprovider", "--basetemp", tmp_path / "checks"]
     command = [*OWN_NETWORK, "--die-with-parent", sys.executable, "-m", "pytest", checks, *options]
     result = subprocess.run(command, capture_output=True, text=True, timeout=1200)
     assert result.returncode == 0, result.stdout[-20_000:] + result.stderr[-5000:]

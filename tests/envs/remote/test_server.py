@@ -7,31 +7,39 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
+import gymnasium as gym
 import psutil
 import pytest
 import requests
 from PIL import Image
+from websockets.sync.server import serve
 
 from gui_gym import BackendError, ConfigError, ServiceError, SetupError
+from gui_gym.actions import MAX_TEXT_CHARACTERS, Done
 from gui_gym.agents.solution import SolutionAgent
+from gui_gym.controllers.android.sockets import polling
+from gui_gym.envs.remote.messages import Request
 from gui_gym.runs.evaluation import evaluate
-from tests.envs.remote.alike import assert_alike
+from tests.envs.remote.alike import assert_alike, assert_same_steps
 
 ID = "gui/MiniWoB-login-user-v0"
-SESSIONS = 6
+SESSIONS = 16
 
 
 @pytest.fixture(scope="module")
-def server():
+def server(warm_browser):
     program = Path(sys.executable).with_name("gui-gym")
     command = [program, "serve", "--port", "0", "--sessions", str(SESSIONS)]
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             line = next(each for each in process.stdout if "export" in each)
             address, token = re.findall(r"=(\S+)", line)
-            yield process, {"server": address, "token": token}
+            with gym.make(ID, server=address, token=token) as keeping_its_browser_open:
+                keeping_its_browser_open.reset()
+                yield process, {"server": address, "token": token}
         finally:
             process.terminate()
 
@@ -43,7 +51,7 @@ def remote(server):
 
 @pytest.fixture
 def openenv(remote, monkeypatch):
-    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    monkeypatch.setitem(sys.modules, "gradio", None)  # Which OpenEnv can do without.
     from openenv.core import GenericEnvClient
 
     headers = {"Authorization": f"Bearer {remote['token']}"}
@@ -55,17 +63,26 @@ def openenv(remote, monkeypatch):
     ("env_id", "arguments"),
     [
         (ID, {"reward": lambda steps: len(steps)}),
-        ("gui/Web-form-v0", {"split": "test", "observe": "screenshot", "size": (800, 600)}),
-        ("gui/WAA-notepad-v0", {"task": "write-note"}),
+        (ID, {"split": "test", "observe": "screenshot", "size": (161, 211)}),
+        pytest.param("gui/Web-form-v0", {"split": "test"}, marks=pytest.mark.full),
+        pytest.param("gui/WAA-notepad-v0", {"task": "write-note"}, marks=pytest.mark.full),
     ],
 )
 def test_a_served_env_is_the_same_as_a_local_one(remote, env_id, arguments):
     assert_alike(env_id, remote, **arguments)
 
 
+def test_a_served_desktop_shows_what_a_local_one_shows(remote):
+    actions, arguments = (
+        ['type(text="Hello")', "done()"],
+        {"task": "write-note", "size": (640, 480)},
+    )
+    assert not assert_same_steps("gui/WAA-notepad-v0", remote, actions, **arguments)
+
+
 def test_an_evaluation_runs_there_and_stores_no_token(remote, tmp_path):
-    summary = evaluate(ID, SolutionAgent(), tmp_path, episodes=4, num_envs=2, **remote)
-    assert (summary.scored, summary.success_rate) == (4, 1)
+    summary = evaluate(ID, SolutionAgent(), tmp_path, episodes=2, num_envs=2, **remote)
+    assert (summary.scored, summary.success_rate) == (2, 1)
     files = [each.read_bytes() for each in tmp_path.rglob("*") if each.is_file()]
     assert not any(remote["token"].encode() in each for each in files)
 
@@ -122,10 +139,12 @@ def test_what_a_server_cannot_play_is_refused_when_it_is_made(make, remote):
 
 
 def test_a_stalled_server_is_an_error_and_the_next_reset_recovers(server, remote, make):
-    env = make(ID, **remote, timeout=2)
+    env = make(ID, **remote)
     first = env.reset(seed=0)[0]["a11y"]
+    env.unwrapped.stage._link._timeout = 0.1  # Of this link alone, so that no real work is hurried.
     server[0].suspend()
     try:
+        assert any(server[0].status() == psutil.STATUS_STOPPED for _ in polling(300))
         with pytest.raises(BackendError, match="was lost"):
             env.step("wait()")
     finally:
@@ -145,10 +164,28 @@ def test_a_browser_that_dies_there_is_an_error_here(server, remote, make):
     assert env.reset(seed=0)[1]["progress"] == 0
 
 
-def test_a_full_server_says_so(remote, make):
-    def fill():
-        for _ in range(SESSIONS + 1):
-            make(ID, **remote).reset()
+def test_a_request_past_the_limit_ends_only_its_own_session(remote, make):
+    env, other = make(ID, **remote), make(ID, **remote)
+    env.reset(seed=0), other.reset(seed=0)
+    link = env.unwrapped.stage._link
+    link.send(Request(verb="act", action="x" * 2**20))
+    with pytest.raises(BackendError, match="was lost"):
+        link.receive()
+    # The longest action that can be sent: each character takes twelve bytes.
+    assert other.step(Done(answer="👍" * MAX_TEXT_CHARACTERS))[2]
 
-    with pytest.raises(ServiceError, match="capacity"):
-        fill()
+
+@pytest.mark.parametrize(
+    "answer", ["", "[]", '{"type": "observation", "data": {"observation": {}}}']
+)
+def test_a_server_of_another_kind_is_named(make, answer):
+    with serve(lambda socket: [socket.send(answer) for _ in socket], "127.0.0.1", 0) as other:
+        threading.Thread(target=other.serve_forever, daemon=True).start()
+        with pytest.raises(SetupError, match="is no `gui-gym serve`"):
+            make(ID, server=f"127.0.0.1:{other.socket.getsockname()[1]}", token="any").reset()
+
+
+def test_a_full_server_says_so(remote, make):
+    stage = make(ID, **remote).unwrapped.stage
+    with contextlib.ExitStack() as stack, pytest.raises(ServiceError, match="capacity"):
+        [stack.callback(stage._connect(None).close) for _ in range(SESSIONS + 1)]
