@@ -1,5 +1,6 @@
-"""Spaces for any Unicode text and for actions, which also work in Gymnasium's shared memory."""
+"""Spaces for screenshots, any Unicode text and actions. They work in Gymnasium's shared memory."""
 
+import copy
 import multiprocessing
 import string
 from collections.abc import Collection, Sequence
@@ -18,6 +19,25 @@ from gui_gym.parsing import MAX_ACTION_CHARACTERS, parse_action
 MAX_INSTRUCTION_CHARACTERS = 20_000
 MAX_ERROR_CHARACTERS = 1_000
 _SAMPLED_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " "
+
+
+class Pictures(spaces.Box):
+    """A `Box` of bytes whose bounds take no memory. Gymnasium's keeps four bytes for each one."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__(0, 255, (1,), np.uint8)
+        self._shape = shape
+        self.low, self.high, self.bounded_below, self.bounded_above = (
+            np.broadcast_to(each, shape)
+            for each in (self.low, self.high, self.bounded_below, self.bounded_above)
+        )
+
+
+@vector_utils.batch_space.register(Pictures)
+def _batch_pictures(space: Pictures, n: int = 1) -> Pictures:
+    batch = Pictures((n, *space.shape))
+    batch._np_random = copy.deepcopy(space.np_random)
+    return batch
 
 
 class Unicode(spaces.Text):
@@ -82,7 +102,7 @@ class ActionSpace(Unicode):
 def observation_space(size: Size, observe: Collection[str]) -> spaces.Dict:
     """Return the space of observations that hold the parts in `observe`."""
     optional: dict[str, spaces.Space[Any]] = {
-        "screenshot": spaces.Box(0, 255, (size.height, size.width, 3), np.uint8),
+        "screenshot": Pictures((size.height, size.width, 3)),
         "a11y": Unicode(MAX_TREE_CHARACTERS),
     }
     return spaces.Dict(

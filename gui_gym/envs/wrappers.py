@@ -1,5 +1,6 @@
 """Wrappers: another screen size, numbered marks on the screenshot, and discrete actions."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -90,19 +91,15 @@ class SetOfMarks(
             raise ConfigError('SetOfMarks draws on the screenshot; add "screenshot" to observe=')
         self._every_element = every_element
         self._font_size = max(9, min(14, env.get_wrapper_attr("size").height // 50))
-        self._font = ImageFont.load_default(self._font_size)
 
     def observation(self, observation: Observation) -> Observation:
         image = Image.fromarray(observation["screenshot"])
         canvas = ImageDraw.Draw(image)
         for element in self._marked(self.env.get_wrapper_attr("elements")):
             x, y, width, height = element.box
-            color, label = _MARK_COLORS[element.id % len(_MARK_COLORS)], str(element.id)
+            color, label = _color_of(element.id), _label_of(element.id, self._font_size)
             canvas.rectangle((x, y, x + width - 1, y + height - 1), outline=color)
-            label_width = round(self._font.getlength(label)) + 2
-            left, top = max(0, x + width - label_width), max(0, y - self._font_size // 2)
-            canvas.rectangle((left, top, left + label_width - 1, top + self._font_size), color)
-            canvas.text((left + 1, top - 1), label, "white", self._font)
+            image.paste(label, (max(0, x + width - label.width), max(0, y - self._font_size // 2)))
         return {**observation, "screenshot": np.array(image)}
 
     def _marked(self, elements: Sequence[Element]) -> Iterator[Element]:
@@ -111,6 +108,20 @@ class SetOfMarks(
             is_passive = element.role == "text" or (is_container and not element.states)
             if self._every_element or not is_passive:
                 yield element
+
+
+def _color_of(identifier: int) -> str:
+    return _MARK_COLORS[identifier % len(_MARK_COLORS)]
+
+
+@functools.cache
+def _label_of(identifier: int, font_size: int) -> Image.Image:
+    """Ids begin at 1 in every observation, and drawing text would be nearly all of the work."""
+    font, text = ImageFont.load_default(font_size), str(identifier)
+    size = round(font.getlength(text)) + 2, font_size + 1
+    label = Image.new("RGB", size, _color_of(identifier))
+    ImageDraw.Draw(label).text((1, -1), text, "white", font)
+    return label
 
 
 class DiscreteActions(gym.ActionWrapper[Observation, int, AnyAction], RecordConstructorArgs):

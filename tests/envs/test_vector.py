@@ -1,4 +1,6 @@
 import contextlib
+import pickle
+import tracemalloc
 
 import gymnasium as gym
 import pytest
@@ -38,6 +40,19 @@ def test_every_kind_of_vector_env_gives_what_single_envs_give(make, mode):
         for batch, observations in zip(batches, expected, strict=True):
             assert all(same(part(batch, index), each) for index, each in enumerate(observations))
         assert envs.step(envs.action_space.sample())[0]["last_error"] == ("", "")
+
+
+def test_the_spaces_of_many_large_screens_take_no_memory_and_equal_gymnasiums():
+    tracemalloc.start()
+    try:
+        with vector("gui/Task-v0", 16, task=switch_task(), size=(1920, 1080)):
+            assert tracemalloc.get_traced_memory()[0] < 16 * 1920 * 1080 * 3
+    finally:
+        tracemalloc.stop()
+    with vector("gui/Task-v0", 2, task=switch_task(), size=(4, 3)) as envs:
+        space = envs.observation_space["screenshot"]
+    assert pickle.loads(pickle.dumps(space)) == gym.spaces.Box(0, 255, (2, 3, 4, 3), "uint8")
+    assert space.sample() in space
 
 
 def test_a_group_starts_alike_and_only_live_envs_step():
