@@ -134,3 +134,5 @@ def load_settings(**overrides: object) -> Settings:
         raise ConfigError(
             f"{name} (GUI_GYM_{name.upper()}) is {problem['input']!r}: {problem['msg']}"
         ) from None
+    except (OSError, UnicodeDecodeError) as error:
+        raise ConfigError(f"cannot read the file .env, which must be UTF-8 text: {error}") from None

@@ -2,12 +2,14 @@ import asyncio
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
-from gui_gym import BackendError, ConfigError, Draw, Template
+from gui_gym import BackendError, ConfigError, Draw, TaskError, Template
+from gui_gym.envs.spaces import MAX_INSTRUCTION_CHARACTERS
 from gui_gym.settings import Settings
 from tests.pages import Played, same
 from tests.switchboard import Switchboard, switch_env, switch_task
@@ -21,6 +23,14 @@ def solve(env, seed=0):
     return sum(env.step(action)[1] for action in env.get_wrapper_attr("solution")())
 
 
+@pytest.fixture(scope="module")
+def solved(warm_browser):
+    with gym.make(LOGIN) as env:
+        first_info = env.reset(seed=0)[1]
+        outcomes = [env.step(action) for action in env.unwrapped.solution()]
+        return SimpleNamespace(first_info=first_info, outcomes=outcomes, steps=env.unwrapped.steps)
+
+
 def test_importing_and_making_start_nothing_and_load_no_torch():
     program = f"""
 import gymnasium as gym, psutil, sys
@@ -32,9 +42,8 @@ assert not psutil.Process().children() and not {{"torch", "selenium"}} & set(sys
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
-def test_info_has_the_same_keys_and_types_throughout(make):
-    env = make(LOGIN)
-    infos = [env.reset(seed=0)[1], *(env.step(action)[4] for action in env.unwrapped.solution())]
+def test_info_has_the_same_keys_and_types_throughout(solved):
+    infos = [solved.first_info, *(outcome[4] for outcome in solved.outcomes)]
     types = {
         "task": str,
         "backend": str,
@@ -67,17 +76,16 @@ def test_an_env_can_move_between_threads_that_end(make):
 
 
 def test_eight_envs_run_in_a_thread_pool(make):
+    envs = [make("gui/MiniWoB-enter-text-v0") for _ in range(8)]
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(solve, [make(LOGIN) for _ in range(8)], range(8))) == pytest.approx(
-            [1] * 8
-        )
+        assert list(pool.map(solve, envs, range(8))) == pytest.approx([1] * 8)
 
 
 @pytest.mark.parametrize("part", ["screenshot", "a11y"])
-def test_observing_less_changes_nothing_else(make, part):
-    full, partial = make(LOGIN), make(LOGIN, observe=part)
-    assert solve(full) == solve(partial)
-    for whole, less in zip(full.unwrapped.steps, partial.unwrapped.steps, strict=True):
+def test_observing_less_changes_nothing_else(make, part, solved):
+    partial = make(LOGIN, observe=part)
+    assert solve(partial) == sum(outcome[1] for outcome in solved.outcomes)
+    for whole, less in zip(solved.steps, partial.unwrapped.steps, strict=True):
         assert less.observation in partial.observation_space
         assert same(
             less.observation,
@@ -94,7 +102,10 @@ def test_a_fixed_page_is_zoomed_to_the_size_and_boxes_and_clicks_follow(make):
     assert large.do("click(x={}, y={})".format(*large.find("button").box.center)).terminated
 
 
-@pytest.mark.parametrize("size", [(333, 217), (200, 700), (100, 131)])
+@pytest.mark.parametrize(
+    "size",
+    [(333, 217), *(pytest.param(x, marks=pytest.mark.full) for x in ((200, 700), (100, 131)))],
+)
 def test_any_size_is_exact(make, size):
     env = make(LOGIN, size=size)
     assert solve(env) == pytest.approx(1)
@@ -154,6 +165,7 @@ def test_splits_keep_templates_and_vocabulary_apart():
         ({"split": "validation"}, "choose from: train, test"),
         ({"size": "640x480"}, "width, height"),
         ({"size": (0, 5)}, "from 1 to"),
+        ({"size": (8193, 5)}, "from 1 to 8192"),
         ({"observe": "tree"}, "screenshot, a11y"),
         ({"timeout": -1}, "GUI_GYM_TIMEOUT"),
     ],
@@ -175,6 +187,14 @@ def test_settings_come_from_arguments_then_variables_then_the_env_file(monkeypat
     ]
 
 
+def test_an_env_file_in_another_encoding_is_named(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(Settings.model_config, "env_file", ".env")
+    (tmp_path / ".env").write_text("GUI_GYM_TIMEOUT=5", encoding="utf-16")
+    with pytest.raises(ConfigError, match=r"\.env, which must be UTF-8"):
+        switch_env()
+
+
 def test_reset_tries_again_and_then_gives_the_cause():
     assert (
         switch_env(switch_task(start=Switchboard(faults=["reset"] * 2))).reset()[1]["task"]
@@ -194,3 +214,25 @@ def test_an_ended_episode_takes_no_more_steps_and_a_number_is_no_action():
     env.step("done()")
     with pytest.raises(gym.error.ResetNeeded):
         env.step("done()")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("click(x=4, y=3)", "click(x=-1, y=1)", "click(x=nan, y=1)", "click(x=1e999, y=1)"),
+        *("click(=)", "", '{"action": "cli', 'key(keys="hyper")', "wait(seconds=1000000000)"),
+    ],
+)
+def test_an_action_that_is_off_the_screen_or_malformed_only_spends_a_step(text):
+    played = Played(switch_env(max_steps=2))
+    assert len(played.try_to(text).splitlines()) == 1
+    assert (played.reward, played.tree, played.truncated) == (0, "", False)
+    assert played.do("click(x=3, y=2)").truncated
+    assert played.env.unwrapped.steps[-1].points == ((3, 2),)
+
+
+def test_an_instruction_past_its_limit_is_the_tasks_mistake():
+    longest = "x" * MAX_INSTRUCTION_CHARACTERS
+    assert switch_env(switch_task(instruction=longest)).reset()[0]["instruction"] == longest
+    with pytest.raises(TaskError, match="an instruction may have at most"):
+        switch_env(switch_task(instruction=f"{longest}x")).reset()
