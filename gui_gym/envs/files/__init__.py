@@ -28,6 +28,8 @@ class Format(NamedTuple):
     takes_milestones: bool = False
     """Whether `load` also takes what the user's `milestones=` file adds."""
 
+    may_be_for_desktop: bool = True
+
     def function(self, name: str) -> Any:
         """Import one of its functions."""
         return pkgutil.resolve_name(f"gui_gym.envs.{self.module}:{name}")
@@ -35,9 +37,9 @@ class Format(NamedTuple):
 
 FORMATS = (
     Format("WAA or OSWorld JSON", (".json",), "files.arena", takes_milestones=True),
-    Format("WebArena JSON", (".json",), "web.webarena.files"),
-    Format("web-automator JSON", (".json",), "web.automator"),
-    Format("SPA-Bench CSV", (".csv",), "android.spa.tasks"),
+    Format("WebArena JSON", (".json",), "web.webarena.files", may_be_for_desktop=False),
+    Format("web-automator JSON", (".json",), "web.automator", may_be_for_desktop=False),
+    Format("SPA-Bench CSV", (".csv",), "android.spa.tasks", may_be_for_desktop=False),
     Format("openadapt-evals YAML", (".yaml", ".yml"), "files.openadapt"),
     Format("gui-gym YAML", (".yaml", ".yml"), "files.native"),
 )

@@ -76,7 +76,8 @@ def _of_domain(domain: str, path: PathLike, milestones: PathLike | None) -> list
     chosen = [file for file in files if file.name.startswith(f"{domain}/")]
     if not chosen and folders & {*WAA_DOMAINS, *OSWORLD_DOMAINS}:
         raise MissingDomainError(f"{path} has no {domain}, only {', '.join(sorted(folders))}")
-    tasks = read_tasks(task_files(chosen or files, path), additions_for(files, milestones))
+    found = [each for each in task_files(chosen or files, path) if each[1].may_be_for_desktop]
+    tasks = read_tasks(found, additions_for(files, milestones))
     if not any(isinstance(task.start, VmStart | LocalStart) for task in tasks):
         raise MissingDomainError(f"the tasks at {path} are not for a desktop: use gui/Task-v0")
     return tasks
