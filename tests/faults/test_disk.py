@@ -5,9 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from gui_gym import SetupError, disk
+from gui_gym.controllers.browser.process import Browser
 from gui_gym.disk import Scratch
 from gui_gym.errors import ApplicationLostError, ServiceError
 from gui_gym.runs.rollout import Job, play
+from gui_gym.settings import load_settings
 from tests.switchboard import Switchboard, switch_env
 
 
@@ -51,3 +53,13 @@ def test_on_a_full_disk_nothing_starts_and_not_even_a_lost_application_is_scored
             disk.require_room()
     with pytest.raises(SetupError, match=r"the disk of .* is full"):
         Scratch()
+
+
+def test_an_owner_that_dies_while_it_closes_its_browser_leaves_no_folder(tmp_path):
+    program = tmp_path / "browser"
+    program.write_text("#!/bin/sh\ncat <&3\n")
+    program.chmod(0o755)
+    browser = Browser(load_settings(browser=str(program)), 1)
+    browser._kill()
+    assert list(tmp_path.iterdir()) == [program]
+    browser._close_pipes()

@@ -1,10 +1,8 @@
 """Finding, starting, sharing and stopping browsers."""
 
 import atexit
-import contextlib
 import os
 import shutil
-import signal
 import subprocess
 import threading
 from pathlib import Path
@@ -70,6 +68,8 @@ log=$(tail -c 2000 "$folder/log")
 rm -rf "$folder"
 printf %s "$log" >&2
 """
+# This ends that shell too, so it is a process of its own, which goes on if we are killed meanwhile.
+_KILL = 'kill -s KILL -- "-$1"; rm -rf "$2"'
 
 
 def find_browser(settings: Settings) -> str:
@@ -177,8 +177,8 @@ class Browser:
 
     def _kill(self) -> None:
         if self.process.returncode is None:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
+            command = ["/bin/sh", "-c", _KILL, "gui-gym", str(self.process.pid), self.folder]
+            subprocess.run(command, stderr=subprocess.DEVNULL, start_new_session=True, check=False)
             self.process.wait()
 
     def _stop(self) -> None:
