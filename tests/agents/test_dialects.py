@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gui_gym import ConfigError
@@ -14,6 +13,7 @@ from gui_gym.agents.dialects.coordinates import Coordinates
 from gui_gym.agents.dialects.wrapper import DialectActions
 from gui_gym.agents.planner import DESCRIPTIONS
 from gui_gym.elements import Size
+from tests.damage import fuzz
 from tests.pages import Played, page_task
 from tests.switchboard import switch_env
 
@@ -249,19 +249,22 @@ def test_an_unusable_reply_does_nothing_spends_a_step_and_is_explained(dialect, 
 
 
 @pytest.mark.filterwarnings("ignore:.*invalid escape sequence")
-@settings(max_examples=200)
-@given(
-    st.sampled_from(list(DIALECTS)),
-    st.integers(0, 200),
-    st.integers(0, 9),
-    st.text(st.sampled_from("()[]{}'\",=\\\n\0 -.9e<>*`x\ud800é"), max_size=5),
-)
-def test_a_damaged_click_never_raises_and_never_ends_the_episode(name, start, length, noise):
-    reply = clicking(name, 1, 1)
-    start %= len(reply)
-    [action] = DIALECTS[name].parse(reply[:start] + noise + reply[start + length :], HD)
-    assert not isinstance(action, Done | Fail)
-    str(action).encode()
+def test_a_damaged_click_never_raises_and_never_ends_the_episode(count):
+    noises = st.text(st.sampled_from("()[]{}'\",=\\\n\0 -.9e<>*`x\ud800é"), max_size=5)
+
+    @fuzz(
+        count(50, 1000),
+        st.sampled_from(list(DIALECTS)),
+        st.integers(0, 200),
+        st.integers(0, 9),
+        noises,
+    )
+    def _(name, start, length, noise):
+        reply = clicking(name, 1, 1)
+        start %= len(reply)
+        [action] = DIALECTS[name].parse(reply[:start] + noise + reply[start + length :], HD)
+        assert not isinstance(action, Done | Fail)
+        str(action).encode()
 
 
 def test_the_wrapper_adds_up_a_replys_rewards_and_stops_at_the_end():

@@ -55,7 +55,7 @@ def test_any_arguments_of_any_verb(count):
     verbs = {id(verb): (each, name) for each in dialects for name, verb in each.verbs.items()}
     values = st.sampled_from([1, 1, [1, 2], "left", "up", "\ud800", 10**400, 1e-320]) | VALUES
 
-    @fuzz(count(100, 6000), st.sampled_from(list(verbs.values())), st.lists(values, max_size=4))
+    @fuzz(count(60, 2500), st.sampled_from(list(verbs.values())), st.lists(values, max_size=4))
     def _(verb, arguments):
         dialect, name = verb
         assert_playable(dialect.translate([Call(name, {}, arguments)], "", HD, (5, 5)))

@@ -1,6 +1,7 @@
 """The device's end of adb's transport protocol, and a real adb server to put in front of it."""
 
 import contextlib
+import functools
 import itertools
 import os
 import queue
@@ -11,6 +12,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +31,17 @@ def real_adb():
     return shutil.which("adb") or pytest.skip("adb is not installed")
 
 
+@functools.cache
+def key_of_no_user():
+    """Most of a server's start would go into making one."""
+    with tempfile.TemporaryDirectory() as home:
+        own = {"HOME": home, "TMPDIR": home}
+        subprocess.run(
+            [real_adb(), "keygen", f"{home}/key"], env=own, check=True, capture_output=True
+        )
+        return Path(home, "key").read_bytes()
+
+
 class AdbServer:
     """On a port and with a home of its own."""
 
@@ -38,6 +51,8 @@ class AdbServer:
         self.address = f"127.0.0.1:{self.port}"
         self.client = Server(self.address, 30)
         home = self._held.enter_context(tempfile.TemporaryDirectory())
+        Path(home, ".android").mkdir()
+        Path(home, ".android", "adbkey").write_bytes(key_of_no_user())
         own = {"HOME": home, "TMPDIR": home, "PATH": os.environ["PATH"]}
         self.process = subprocess.Popen(
             [real_adb(), "-P", str(self.port), "server", "nodaemon"],

@@ -4,9 +4,10 @@ import contextlib
 
 import pytest
 
+from gui_gym.controllers.android.automator import _jar
 from gui_gym.controllers.machines import Device
 from tests.controllers.android.adbd import AdbServer
-from tests.controllers.android.device import Phone
+from tests.controllers.android.device import JAR, Phone
 
 
 @pytest.fixture
@@ -25,6 +26,7 @@ def plug_in(adb, monkeypatch, tmp_path):
 
     def plug_in(**how):
         phones.append(Phone(adb, **how))
+        phones[-1].write(JAR, _jar())  # As after any earlier run.
         adb.client.connect(phones[-1].serial)
         return phones[-1]
 

@@ -13,20 +13,25 @@ from gui_gym.errors import BackendError, SetupError
 from gui_gym.runs.rollout import Job, play
 from tests.controllers.android.adbd import AdbServer
 from tests.controllers.android.apps import NOTES
-from tests.controllers.android.device import Phone
+from tests.controllers.android.device import JAR, Phone
 from tests.controllers.android.programs import Result
+from tests.sampling import in_full_only
 
 EMPTY = {"result": '<?xml version="1.0"?>\r\n<hierarchy rotation="0" />'}
 NULL_ROOT = Result("", "ERROR: null root node returned by UiTestAutomationBridge.\n")
-NO_TREE = [
-    (True, "dumpWindowHierarchy", EMPTY),
-    (True, "dumpWindowHierarchy", {"result": None}),
-    (True, "dumpWindowHierarchy", {"result": [1]}),
-    (True, "dumpWindowHierarchy", {"error": {"message": "UiAutomation not connected"}}),
-    (False, "uiautomator", NULL_ROOT),
-    (False, "uiautomator", Result("", "Killed\n", 137)),
-    (False, "uiautomator", Result("UI hierchary dumped to: /data/local/tmp/gui-gym.xml\n")),
-]
+NO_TREE = {
+    "dumpWindowHierarchy": [
+        EMPTY,
+        {"result": None},
+        {"result": [1]},
+        {"error": {"message": "UiAutomation not connected"}},
+    ],
+    "uiautomator": [
+        NULL_ROOT,
+        Result("", "Killed\n", 137),
+        Result("UI hierchary dumped to: /data/local/tmp/gui-gym.xml\n"),
+    ],
+}
 
 
 @pytest.fixture
@@ -37,15 +42,15 @@ def env(env_with, phone):
     return env
 
 
-@pytest.mark.parametrize(("has_server", "call", "nothing"), NO_TREE)
+@pytest.mark.parametrize("call", NO_TREE)
 def test_scenario_11_a_missing_tree_is_tried_again_and_is_never_an_empty_or_old_one(
-    env_with, phone, has_server, call, nothing
+    env_with, phone, call
 ):
-    env = env_with(**phone.settings, uiautomator2=has_server)
+    env = env_with(**phone.settings, uiautomator2=call != "uiautomator")
     assert "Note" in env.reset()[0]["a11y"]
-    phone.faults[call] += [nothing] * 2
+    phone.faults[call] += NO_TREE[call]
     assert "deskclock" in env.step("home()")[0]["a11y"]
-    phone.faults[call] += [nothing] * 100
+    phone.faults[call] += (NO_TREE[call] * 100)[:100]
     with pytest.raises(BackendError, match="gave no tree"):
         env.step('open_app(name="Clock")')
     assert len(phone.faults[call]) == 95
@@ -56,7 +61,7 @@ def test_scenario_11_a_missing_tree_is_tried_again_and_is_never_an_empty_or_old_
 RESTLESS = Result("", "ERROR: could not get idle state.\n")
 
 
-@pytest.mark.parametrize("score", [0, 1])
+@pytest.mark.parametrize("score", [0, *in_full_only(1)])
 def test_a_screen_that_never_goes_idle_is_played_on_and_scored(env_with, phone, score):
     start = AndroidStart(NOTES, checks_tree=False)
     task = Task(start=start, instruction="Play a film.", evaluator=lambda _: score)
@@ -67,7 +72,7 @@ def test_a_screen_that_never_goes_idle_is_played_on_and_scored(env_with, phone, 
     assert env.step("done()")[1:3] == (score, True)
 
 
-@pytest.mark.parametrize("observe", ["a11y", "screenshot"])
+@pytest.mark.parametrize("observe", ["a11y", *in_full_only("screenshot")])
 def test_a_screen_that_never_goes_idle_hides_nothing_from_a_check(
     env_with, phone, tmp_path, observe
 ):
@@ -117,17 +122,19 @@ def test_adb_or_a_device_that_is_lost_gives_no_score_in_time(
         env.step("done()")
 
 
-@pytest.mark.parametrize("during", ["input", "dumpWindowHierarchy"])
-def test_output_over_the_limit_is_a_backend_error(env, phone, monkeypatch, during):
+def test_output_over_the_limit_is_a_backend_error(env, phone, monkeypatch):
     for module in ("adb", "automator"):
         monkeypatch.setattr(f"gui_gym.controllers.android.{module}.MAX_OUTPUT_BYTES", 9999)
-    flood = Result("x" * 10_000) if during == "input" else {"result": "x" * 10_000}
-    phone.faults[during] += [flood] * 5
+    phone.faults["getClipboard"].append({"result": "x" * 10_000})
+    with pytest.raises(BackendError, match="over 9999 bytes"):
+        env.unwrapped.state.controller.automator.call("getClipboard")
+    phone.faults["input"].append(Result("x" * 10_000))
     with pytest.raises(BackendError, match="over 9999 bytes"):
         env.step("back()")
 
 
-def test_a_server_that_dies_is_started_again_and_ends_with_the_env(env, phone):
+def test_a_server_that_dies_is_installed_and_started_again_and_ends_with_the_env(env, phone):
+    del phone.files[JAR]
     phone.server_stream.hang_up()
     assert any(not phone.has_server for _ in polling(30))
     assert "Note" in env.step("wait(seconds=0)")[0]["a11y"]
@@ -136,7 +143,9 @@ def test_a_server_that_dies_is_started_again_and_ends_with_the_env(env, phone):
     assert any(not phone.has_server for _ in polling(30))
 
 
-@pytest.mark.parametrize("during", ["input", "pasteClipboard", "screencap", "dumpWindowHierarchy"])
+@pytest.mark.parametrize(
+    "during", ["pasteClipboard", *in_full_only("input", "screencap", "dumpWindowHierarchy")]
+)
 def test_a_connection_dropped_mid_step_is_an_error_and_nothing_is_sent_twice(env, phone, during):
     field = phone.focus
     phone.faults[during].append(lambda _: phone.adbd.drop())
@@ -159,7 +168,7 @@ def test_a_rollout_replays_an_episode_whose_connection_was_dropped(env_with, pho
     assert (episode.faults, episode.unscored, phone.focus.text) == (1, "", "once")
 
 
-@pytest.mark.parametrize("during", ["input", "screencap", "dumpWindowHierarchy"])
+@pytest.mark.parametrize("during", ["screencap", *in_full_only("input", "dumpWindowHierarchy")])
 def test_a_device_that_trickles_meets_the_deadline(env_with, phone, during):
     def trickle(stream):
         starts = {"input": b"\1\xff\xff\0\0", "screencap": phone.frame()[:16]}

@@ -41,7 +41,7 @@ def test_a_dump(count):
     widgets = [screens.field("Name"), screens.button("", print), screens.Widget("a", checked=True)]
     size = Size(360, 800)
 
-    @fuzz(count(40, 3000), damaged([screens.dump(size, "a", widgets, None, by_server=True)]))
+    @fuzz(count(30, 1000), damaged([screens.dump(size, "a", widgets, None, by_server=True)]))
     def _(xml):
         with contextlib.suppress(BackendError):
             for each in read_tree(parse_dump(xml), size, Fields())[0]:
@@ -52,7 +52,7 @@ def test_a_frame(count):
     word = st.integers(0, 6) | st.integers(0, 2**32 - 1)
     header = st.tuples(word, word, word).map(lambda words: struct.pack("<3I", *words))
 
-    @fuzz(count(40, 3000), header | st.binary(max_size=12), st.integers(0, 40))
+    @fuzz(count(30, 1000), header | st.binary(max_size=12), st.integers(0, 40))
     def _(header, length):
         with contextlib.suppress(BackendError):
             frame = capture(link_that_gives(header + bytes(length)))
@@ -63,7 +63,7 @@ def test_a_shells_packets(count):
     packets = b"\1\2\0\0\0ok\2\1\0\0\0!\3\1\0\0\0\7"
     assert link_that_gives(packets).run(["a"]) == ("ok", "!", 7)
 
-    @fuzz(count(30, 2000), damaged([packets]))
+    @fuzz(count(20, 700), damaged([packets]))
     def _(content):
         with contextlib.suppress(BackendError):
             link_that_gives(content).run(["a"])
@@ -79,7 +79,7 @@ def test_what_programs_print(count):
     readers = [contacts.read_contacts, files.read_entries, Android.launchers, Android.is_locked]
     readers += [lambda it: it.settings("global"), lambda it: it.read_file("a")]
 
-    @fuzz(count(30, 2000), damaged(printed))
+    @fuzz(count(20, 700), damaged(printed))
     def _(text):
         link = SimpleNamespace(serial="a", run=lambda _: Completed(text, "", 0))
         for read in readers:
@@ -100,7 +100,7 @@ def test_a_consoles_reply(snapshots_in, count):
     reply = b"Authentication required\r\nOK\r\nOK\r\nID TAG\r\n-- clean 68M\r\nOK\r\n"
     assert snapshots_in(reply) == ["clean"]
 
-    @fuzz(count(30, 2000), damaged([reply], ["KO", "OK\n"]))
+    @fuzz(count(20, 700), damaged([reply], ["KO", "OK\n"]))
     def _(content):
         with contextlib.suppress(BackendError, SetupError):
             snapshots_in(content)

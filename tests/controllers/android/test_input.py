@@ -1,9 +1,9 @@
 """What reaches the device. Its shell rejects any line that a real one would interpret."""
 
+import itertools
 import string
 
 import pytest
-from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gui_gym.actions import Type
@@ -13,6 +13,7 @@ from gui_gym.parsing import parse_action
 from tests.controllers.android.apps import CLOCK, NOTES
 from tests.controllers.android.device import LAUNCHER
 from tests.controllers.android.screens import Widget
+from tests.damage import fuzz
 
 
 @pytest.fixture
@@ -26,13 +27,14 @@ def typing(env_with, phone):
     return typing
 
 
-@pytest.mark.parametrize("text", ["שלום", "ö", "100%s", "a$b & 'c'", "x\nü%s\n👍 `id`"])
-def test_scenario_28_any_text_is_typed_exactly(typing, phone, text):
+def test_scenario_28_any_text_is_typed_exactly(typing, phone):
     env = typing()
     phone.clipboard = "the user's"
-    assert env.step(Type(text=text))[0]["last_error"] == ""
-    assert phone.focus.text == env.elements[0].value == text
-    assert phone.clipboard == "the user's"
+    for text in ("שלום", "ö", "100%s", "a$b & 'c'", "x\nü%s\n👍 `id`"):
+        phone.focus.text = ""
+        assert env.step(Type(text=text))[0]["last_error"] == ""
+        assert phone.focus.text == env.elements[0].value == text
+        assert phone.clipboard == "the user's"
 
 
 @pytest.mark.parametrize("asked", [{}, {"uiautomator2": True}])
@@ -53,17 +55,15 @@ def test_scenario_28_without_the_server_it_is_exact_or_refused_before_any_is_sen
     assert phone.focus.text == env.elements[0].value == "100%s a$b & 'c'"
 
 
-def test_ascii_survives_the_shell_and_input_text(typing, phone):
+def test_ascii_survives_the_shell_and_input_text(typing, phone, count):
     controller = typing().state.controller
 
-    @settings(max_examples=60, suppress_health_check=list(HealthCheck))
-    @given(st.text("%s '\"\\$;\n-a"), st.sampled_from([0, 0, 498, 499, 500]))
-    def check(text, padding):
+    @fuzz(count(15, 200), st.text("%s '\"\\$;\n-a"), st.sampled_from([0, 0, 498, 499, 500]))
+    def _(text, padding):
         phone.focus.text, text = "", "x" * padding + text
         controller.perform(Type(text=text))
         assert phone.focus.text == text
 
-    check()
     phone.focus.text, longest = "", (string.punctuation * 400)[:10_000]
     controller.perform(Type(text=longest))
     assert phone.focus.text == longest
@@ -78,24 +78,24 @@ def test_keys_and_chords(typing, phone, has_server):
     assert (phone.focus.text, phone.keys[-1]) == ("n?", 122)
 
 
-@pytest.mark.parametrize(
-    ("action", "cause"),
-    [
-        ('key(keys="ctrl+a")', "before Android 13"),
-        ('key(keys="ctrl+?")', "no '[?]' key"),
-        ('click(x=1, y=1, button="right")', "use long_press"),
-        ("move(x=1, y=1)", "move is not possible"),
-        ('open_app(name="Solitaire; reboot")', f"no app is named 'Solitaire; reboot'.*{NOTES}"),
-        ('open_app(name="google")', "no app is named"),
-        ('open_app(name="android")', "several apps"),
-    ],
-)
-def test_what_cannot_be_done_is_refused_and_nothing_is_sent(typing, phone, action, cause):
+REFUSED = [
+    ('key(keys="ctrl+a")', "before Android 13"),
+    ('key(keys="ctrl+?")', "no '[?]' key"),
+    ('click(x=1, y=1, button="right")', "use long_press"),
+    ("move(x=1, y=1)", "move is not possible"),
+    ('open_app(name="Solitaire; reboot")', f"no app is named 'Solitaire; reboot'.*{NOTES}"),
+    ('open_app(name="google")', "no app is named"),
+    ('open_app(name="android")', "several apps"),
+]
+
+
+def test_what_cannot_be_done_is_refused_and_nothing_is_sent(typing, phone):
     phone.properties["ro.build.version.sdk"] = "30"
     env = typing(uiautomator2=False)
     phone.commands.clear()
-    with pytest.raises(ActionError, match=cause):
-        env.state.controller.perform(parse_action(action))
+    for action, cause in REFUSED:
+        with pytest.raises(ActionError, match=cause):
+            env.state.controller.perform(parse_action(action))
     assert not {words[0] for words in phone.commands} & {"input", "am"}
 
 
@@ -114,13 +114,15 @@ def test_gestures(typing, phone):
     assert phone.taps[-2:] == [(0, 799)] * 2
 
 
-@pytest.mark.parametrize("amount", [1, 3, 100])
-def test_a_scroll_at_an_edge_stays_on_the_screen_and_never_becomes_a_tap(typing, phone, amount):
+def test_a_scroll_at_an_edge_stays_on_the_screen_and_never_becomes_a_tap(typing, phone):
     env = typing()
-    for direction, y in (("down", 0), ("up", 799)):
+    for amount, (direction, y) in itertools.product((1, 3, 100), (("down", 0), ("up", 799))):
+        phone.swipes.clear()
         env.step(f'scroll(direction="{direction}", amount={amount}, x=9, y={y})')
-    assert 2 <= len(phone.swipes) <= 20
-    assert all(0 <= end < 800 and abs(end - start) >= 39 for _, start, _, end, _ in phone.swipes)
+        assert 1 <= len(phone.swipes) <= 10
+        assert all(
+            0 <= end < 800 and abs(end - start) >= 39 for _, start, _, end, _ in phone.swipes
+        )
 
 
 def test_apps_back_and_home(typing, phone):

@@ -10,6 +10,12 @@ from tests.controllers.vm.server import EMPTY_TREE
 __all__ = ["machine", "serve"]
 
 
+@pytest.fixture(autouse=True)
+def _quick_polls(monkeypatch):
+    for module in ("applications", "restoring"):
+        monkeypatch.setattr(f"gui_gym.controllers.vm.{module}._POLL_SECONDS", 0.02)
+
+
 @pytest.fixture
 def server(serve):
     return serve(tree=EMPTY_TREE)

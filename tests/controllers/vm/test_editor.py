@@ -5,11 +5,12 @@ import time
 
 import pytest
 
-from gui_gym.actions import Click, Type
+from gui_gym.actions import Click, Key, Type
 from gui_gym.controllers.desktop import Application
 from gui_gym.controllers.vm import on_vm
 from gui_gym.controllers.vm.inside import screen
 from gui_gym.errors import ConfigError
+from tests.controllers.vm.machine import wait_until
 from tests.pages import Played
 
 NOTE = "Documents/note.txt"
@@ -45,6 +46,7 @@ def test_typed_text_is_exact_and_never_code(editor, machine):
         f"Привет é É 你好 👍 {''.join(map(chr, range(0x4E00, 0x4E00 + 400)))}"
     )
     played.do(Type(text=text), 'key(keys="ctrl+s")')
+    wait_until(lambda: not played.do("wait(seconds=0)").seen["title"].startswith("*"))
     assert played.seen == {"title": "note.txt - Mousepad", "text": text}
     assert played.env.unwrapped.state.controller.read_file(NOTE).decode() == text
     assert not list(machine.home.rglob("ran"))
@@ -112,15 +114,32 @@ def test_an_episode_leaves_nothing_and_the_users_files_are_kept(editor, machine)
     assert [each.read_text() for each in machine.home.rglob("copy.txt")] == ["new"]
 
 
+def test_the_screen_must_stand_still_for_longer_after_a_key_that_can_press_a_button(
+    vm_env, server, monkeypatch
+):
+    played, waits = Played(vm_env(url=server.url)), []
+    guest = played.env.unwrapped.state.controller.guest
+    monkeypatch.setattr(guest, "settling", (0.1, 5))
+    monkeypatch.setattr(guest, "on_screen", lambda *given: waits.append(given[-2]) or (800, 600))
+    played.do('key(keys="a")', 'key(keys="alt+s")', 'type(text="a\\n")', "done()")
+    assert waits == [0.1, 0.35, 0.35, 1.1]
+
+
+@pytest.mark.full
 def test_a_step_outlasts_a_button_that_a_key_pressed(editor):
     played = editor("new").do('key(keys="ctrl+shift+s")', 'key(keys="ctrl+a")')
     played.do('type(text="late.txt\\n")')
     assert played.env.unwrapped.state.app["title"].endswith("late.txt - Mousepad")
 
 
-def test_closing_the_editor_is_the_agents_failure(editor):
+def test_closing_the_editor_is_the_agents_failure(editor, machine):
     played = editor(evaluator=lambda _: 1)
-    assert played.try_to('key(keys="alt+f4")') == "the editor was closed"
+    controller = played.env.unwrapped.state.controller
+    controller.perform(Key(keys="alt+f4"))
+    wait_until(
+        lambda: controller.guest.window_titles() == [""] and "Mousepad" not in machine.tree()
+    )
+    assert played.try_to("wait(seconds=0)") == "the editor was closed"
     assert (played.terminated, played.reward) == (True, 0)
 
 
@@ -147,6 +166,6 @@ class Flickering:
     ("width", "seconds", "outlasts"), [(8, 0.4, True), (2, 30, False), (8, 30, False)]
 )
 def test_settling_outlasts_an_animation_but_not_a_caret_or_a_film(width, seconds, outlasts):
-    desktop, deadline = Flickering(width, seconds), time.monotonic() + (1 if width == 8 else 30)
+    desktop, deadline = Flickering(width, seconds), time.monotonic() + (0.5 if width == 8 else 30)
     screen._settle(desktop, 0.1, deadline)
     assert (time.monotonic() > desktop.ends) == outlasts

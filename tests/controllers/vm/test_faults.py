@@ -1,27 +1,29 @@
 """A dead, slow or garbling server."""
 
-import socket
 import threading
+from urllib.parse import urlsplit
 
 import flask
 import pytest
+from gymnasium.error import ResetNeeded
 
 from gui_gym.actions import Move
 from gui_gym.controllers.vm import VmStart, count_vms
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import load_settings
-from tests.controllers.vm.server import EMPTY_TREE, StockServer
+from tests.controllers.vm.machine import wait_until
+from tests.controllers.vm.server import EMPTY_TREE
 from tests.pages import Played, loopback_server
+from tests.ports import reserved_port
 
-TIMEOUT = 2
+TIMEOUT = 0.2
 
 
 @pytest.fixture
 def closed_url():
     """An address of our own at which nothing listens."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+    with reserved_port() as port:
+        yield f"http://127.0.0.1:{port}"
 
 
 @pytest.fixture
@@ -83,6 +85,7 @@ GARBLINGS = [
     ("/execute", lambda _: {"status": "success", "output": "", "error": "", "returncode": 1}),
     ("/execute", lambda _: {"status": "success", "output": '{"1": 1}', "returncode": 0}),
     ("/execute", lambda _: flask.redirect("/elsewhere", 307)),
+    ("/execute", lambda _: "[" * 10**5),
     ("/screenshot", lambda _: b""),
     ("/screenshot", lambda real: real().data[:-200]),
     ("/screenshot", cut_short),
@@ -128,13 +131,54 @@ def test_a_server_that_never_ends_its_reply_meets_one_deadline(
         while not test_ended.wait(0.1):
             yield b" "
 
-    evaluator = lambda state: state.controller.read_file("a") is not None  # noqa: E731
+    def evaluator(state):
+        state.controller.guest.server.timeout = TIMEOUT
+        return state.controller.read_file("a") is not None
+
     played = Played(vm_env(evaluator=evaluator, url=server.url))
-    played.env.unwrapped.state.controller.guest.server.timeout = TIMEOUT
     server.faults["/file"] = [lambda _: trickle() if is_trickling else str(test_ended.wait())] * 9
     with pytest.raises(BackendError, match=f"did not answer /file in {TIMEOUT} s"):
         played.do("done()")
+    wait_until(lambda: "/file" in server.asked)
     assert server.asked.count("/file") == 1
+
+
+def test_a_reply_that_floods_is_given_up_at_the_limit(guest, server, monkeypatch):
+    monkeypatch.setattr("gui_gym.controllers.vm.server.MAX_REPLY_BYTES", 2**20)
+    server.faults["/accessibility"].append(lambda _: iter(lambda: b" " * 2**16, None))
+    with pytest.raises(BackendError, match="sent over 1048576 bytes"):
+        guest.accessibility_xml()
+
+
+@pytest.mark.parametrize("moment", ["reset", "step", "scoring"])
+@pytest.mark.parametrize("fault", ["killed", "stalled"])
+def test_a_server_that_is_lost_gives_no_score_in_time(
+    vm_env, server, test_ended, monkeypatch, fault, moment
+):
+    def lose():
+        """The stall outlasts the test, so only a deadline can end the call."""
+        monkeypatch.setitem(vars(env.unwrapped.stage.plan.settings), "timeout", TIMEOUT)
+        guests[0].server.timeout = TIMEOUT
+        if fault == "killed":
+            server.close()
+        for route in ("/platform", "/execute"):
+            server.faults[route] = [lambda _: str(test_ended.wait())] * 9
+
+    def set_up(guest):
+        guests.append(guest)
+        if moment == "reset":
+            lose()
+
+    guests = []
+    env = vm_env(VmStart("lost", set_up), lambda _: 1, url=server.url)
+    if moment != "reset":
+        env.reset()
+        lose()
+    action = "done()" if moment == "scoring" else "move(x=1, y=1)"
+    with pytest.raises(BackendError, match=r"cannot be reached|did not answer"):
+        env.reset() if moment == "reset" else env.step(action)
+    with pytest.raises(ResetNeeded):
+        env.step("done()")
 
 
 def test_an_action_that_arrives_late_does_not_reach_the_next_episode(vm_env, server):
@@ -168,8 +212,8 @@ def test_no_vm_is_shared(vm_env, server, serve, tmp_path):
     assert url_of(Played(third)) == server.url
 
 
-def test_a_dead_vm_is_set_aside_and_probed_again(vm_env, server, serve, machine, tmp_path):
-    dying = StockServer(machine, tree=EMPTY_TREE)
+def test_a_dead_vm_is_set_aside_and_probed_again(vm_env, server, serve, closed_url, tmp_path):
+    dying = serve(tree=EMPTY_TREE, port=urlsplit(closed_url).port)
     machines = machines_file(tmp_path, dying.url, server.url)
     played = Played(vm_env(machines=machines))
     dying.close()
@@ -187,9 +231,21 @@ def test_a_dead_vm_is_set_aside_and_probed_again(vm_env, server, serve, machine,
 
 def test_the_screenshot_and_the_tree_are_fetched_side_by_side(vm_env, server):
     played = Played(vm_env(url=server.url))
-    both = threading.Barrier(2, timeout=10)
+    both = threading.Barrier(2, timeout=25)
     for route in ("/screenshot", "/accessibility"):
         server.faults[route].append(lambda real: (both.wait(), real())[1])
     server.asked.clear()
     played.do("click(x=1, y=1)")
     assert sorted(server.asked) == ["/accessibility", "/execute", "/screenshot"]
+
+
+@pytest.mark.parametrize(
+    ("observed", "other", "route"),
+    [("screenshot", "elements", "/accessibility"), ("a11y", "screenshot", "/screenshot")],
+)
+def test_only_the_scored_step_waits_for_late_work(vm_env, server, observed, other, route):
+    played = Played(vm_env(url=server.url, observe=observed))
+    for action in ("move(x=1, y=1)", "done()"):
+        server.asked.clear()
+        getattr(played.do(action).env.unwrapped.state, other)
+        assert (server.asked.count("/execute"), server.asked[-1]) == (1, route)

@@ -202,8 +202,9 @@ def test_with_a_restore_no_episode_makes_the_next_pass(vm_env, server, machine):
     ],
 )
 def test_a_reset_command_that_fails(vm_env, server, command, error, cause):
+    seconds = 0.2 if "sleep" in command else 60
     with pytest.raises(error, match=cause):
-        vm_env(url=server.url, reset_command=command, reset_timeout=0.2).reset()
+        vm_env(url=server.url, reset_command=command, reset_timeout=seconds).reset()
 
 
 def test_the_trainer_can_ask_beforehand(server):

@@ -1,11 +1,13 @@
+import contextlib
 import gzip
 from pathlib import Path
 
 import pytest
 
-from gui_gym.controllers.vm.tree import MAX_CHARACTERS, read_tree
-from gui_gym.elements import MAX_ELEMENTS, Size, find_all, format_tree
+from gui_gym.controllers.vm.tree import MAX_CHARACTERS, MAX_WINDOWS, read_tree
+from gui_gym.elements import MAX_ELEMENTS, Box, Size, find_all, format_tree
 from gui_gym.errors import BackendError
+from tests.damage import cpu_seconds, damaged, fuzz
 
 RECORDED = Path(__file__).parents[4] / "shared" / "data" / "desktop-trees"
 SIZE = Size(1920, 1080)
@@ -149,3 +151,31 @@ def test_a_crowded_tree_is_cut():
 def test_a_garbled_tree_is_a_backend_error(xml):
     with pytest.raises(BackendError):
         read_tree(xml, SIZE)
+
+
+def test_a_damaged_tree_of_any_dialect_gives_elements_on_the_screen_or_a_backend_error(count):
+    inside = (
+        node("label", "Name", (0, 0, 40, 20), kind="Static"),
+        node("text", "", (50, 0, 90, 20), kind="Edit", value="a"),
+        node("menu", "File", (0, 30, 40, 20), node("menu-item", "Open", (0, 50, 40, 20))),
+        node("tag-32770", "Save", (9, 9, 99, 99), node("table-cell", "a", (9, 9, 9, 9))),
+    )
+    window = node("frame", "a", (0, 0, 500, 500), *inside)
+    windows = f'{namespaces("windows")} xmlns:win="w"'
+    trees = [f"<desktop {each}>{window}</desktop>" for each in (WAA, windows)]
+    trees.append(ubuntu(app=window.replace("win:class", "kind")))
+    assert all(read_tree(each, SIZE)[0] for each in trees)
+
+    @fuzz(count(30, 1000), damaged(trees, ["\ud800", "&#13;", "<menu/>", "-99999"]))
+    def _(xml):
+        with contextlib.suppress(BackendError):
+            for each in read_tree(xml, SIZE)[0]:
+                assert Box(0, 0, *SIZE).contains(*each.point)
+
+
+def test_many_windows_over_one_another_are_read_quickly_and_cut():
+    places = [(n * 397 % 1800, n * 211 % 1000, 90, 60) for n in range(MAX_WINDOWS)]
+    boxes = [(0, 0, *SIZE), (900, 500, 99, 99), *places]
+    tops = [node("frame", "", box, node("push-button", "b", box)) for box in boxes]
+    assert cpu_seconds(lambda: read_tree(ubuntu(app="".join(tops[:MAX_WINDOWS])), SIZE)) < 5
+    assert read_tree(ubuntu(app="".join(tops)), SIZE)[1]

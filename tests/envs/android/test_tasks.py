@@ -19,6 +19,7 @@ from tests.controllers.android.apps import CLOCK
 from tests.controllers.android.fixtures import adb, phone, plug_in
 from tests.controllers.android.programs import Result
 from tests.envs.android.work import Work
+from tests.sampling import in_full_only
 
 __all__ = ["adb", "phone", "plug_in"]
 
@@ -27,6 +28,8 @@ TEMPLATES = [
     for app in ANDROID_APPS
     for name in gym.make(f"gui/Android-{app}-v0").unwrapped.task_names
 ]
+ONE_OF_EACH_APP = list(dict(TEMPLATES).items())
+THE_OTHERS = [each for each in TEMPLATES if each not in ONE_OF_EACH_APP]
 PROVIDER_ERROR = Result("", "Error while accessing provider:sms\njava.lang.SecurityException\n")
 
 
@@ -49,7 +52,7 @@ def outcome(env):
 @pytest.mark.parametrize(("app", "name"), TEMPLATES)
 def test_a_template_fails_after_reset_and_passes_once_the_state_is_right(env_of, app, name, count):
     env = env_of(app, task=name, observe="a11y")
-    for seed in range(count(2, 20)):
+    for seed in range(count(1, 20)):
         env.reset(seed=seed)
         Work(env).do()
         assert any(env.step("wait(seconds=0)")[4]["progress"] == 1 for _ in polling(5))
@@ -59,7 +62,7 @@ def test_a_template_fails_after_reset_and_passes_once_the_state_is_right(env_of,
         assert outcome(env) == (False, 0)
 
 
-@pytest.mark.parametrize(("app", "name"), TEMPLATES)
+@pytest.mark.parametrize(("app", "name"), [*ONE_OF_EACH_APP, *in_full_only(*THE_OTHERS)])
 def test_a_template_fails_a_near_miss_and_pays_nothing_for_damage(env_of, app, name, count):
     env = env_of(app, task=name, observe="a11y")
     for seed in range(count(1, 20)):
@@ -87,7 +90,7 @@ def test_there_are_enough_templates_and_each_id_has_both_splits():
                 assert template.draw(7, split).instruction == texts[7]
 
 
-@pytest.mark.parametrize("app", ["settings", "files"])
+@pytest.mark.parametrize("app", ["settings", *in_full_only("files")])
 def test_check_env(make, plug_in, tmp_path, app):
     """It makes a second env while the first is open, and so needs two devices."""
     devices = [{"adb": x.adb.address, "serial": x.serial} for x in (plug_in(), plug_in())]

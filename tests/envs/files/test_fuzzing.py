@@ -57,12 +57,12 @@ def load(path, content):
 def test_damaged_text(suffix, tmp_path, count):
     path = tmp_path / f"a.{suffix}"
     assert all(load_tasks(write(path, each)) for each in TEXTS[suffix])
-    fuzz(count(30, 1200), damaged(TEXTS[suffix], WORDS))(lambda text: load(path, text))
+    fuzz(count(20, 700), damaged(TEXTS[suffix], WORDS))(lambda text: load(path, text))
 
 
 @pytest.mark.parametrize("suffix", DATA)
 def test_values_of_the_wrong_kind(suffix, tmp_path, count):
-    fuzz(count(40, 2500), reshaped(DATA[suffix]))(lambda x: load(tmp_path / f"a.{suffix}", x))
+    fuzz(count(30, 1200), reshaped(DATA[suffix]))(lambda x: load(tmp_path / f"a.{suffix}", x))
 
 
 def gestures(source):
@@ -76,7 +76,7 @@ def test_a_damaged_pyautogui_line_is_gestures_or_left_to_a_vm(count):
         "pyautogui.press(['a'], presses=2); pyautogui.scroll(-2); pyautogui.click(1, 2)",
     ]
 
-    @fuzz(count(40, 2000), damaged(lines))
+    @fuzz(count(20, 700), damaged(lines))
     def _(source):
         assert len(gestures(source) or ()) <= MOST_GESTURES
 

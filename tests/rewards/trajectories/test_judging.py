@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gui_gym.errors import ConfigError, ServiceError, SetupError
@@ -12,6 +11,7 @@ from gui_gym.rewards.trajectories import exhibits, questions
 from gui_gym.rewards.trajectories.judging import judge_trajectory
 from gui_gym.rewards.trajectories.ocr import missing_components
 from gui_gym.rewards.trajectories.rubric import Method, Rubric, Subtask
+from tests.damage import damaged, fuzz
 from tests.endpoints import Answer, completion, in_turn, judged_by
 from tests.spa import middle_of_the_red, pictures_in, plain, prompt_of, screen, step, words_in
 
@@ -125,11 +125,14 @@ def test_only_a_closing_result_is_read(reply, decision):
     assert questions.read_decision(reply) == decision
 
 
-@given(st.text() | st.text('{}[]":,-12 nul'))
-def test_no_reply_crashes_a_reader_or_gives_a_screenshot_that_is_not_there(reply):
-    questions.read_decision(reply)
-    questions.read_note(reply)
-    assert all(set(each) <= {0, 1} for each in questions.read_ranges(reply, 1, 2) or ())
+def test_no_reply_crashes_a_reader_or_gives_a_screenshot_that_is_not_there(count):
+    samples = ['{"1": [1, 2]}', "Reason: a\nResult: 1", "Note: a"]
+
+    @fuzz(count(40, 1000), st.text() | damaged(samples, ["null", "true"]))
+    def _(reply):
+        questions.read_decision(reply)
+        questions.read_note(reply)
+        assert all(set(each) <= {0, 1} for each in questions.read_ranges(reply, 1, 2) or ())
 
 
 @pytest.mark.parametrize(
@@ -139,7 +142,7 @@ def test_no_reply_crashes_a_reader_or_gives_a_screenshot_that_is_not_there(reply
 )
 def test_a_provider_error_or_an_unreadable_reply_is_no_verdict(judge, answer):
     with pytest.raises(ServiceError):
-        judge(answer, timeout=0.5)
+        judge(answer, timeout=0.2)
 
 
 def test_a_second_try_is_paid_for(judge, monkeypatch):
