@@ -1,7 +1,8 @@
 """What the env needs from a backend."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,3 +72,17 @@ class Start(Protocol):
 
     def make_controller(self, size: Size, settings: Settings) -> Controller[Any]:
         """Construct the controller that can show this."""
+
+
+@runtime_checkable
+class Scarce(Protocol):
+    """A start whose envs may each need a machine or a site to themselves."""
+
+    @classmethod
+    def usable_at_once(
+        cls, starts: Sequence[Self], settings: Settings, repeats: bool
+    ) -> int | None:
+        """Return how many envs can play these now, or `None` for any number.
+
+        With `repeats`, what cannot be undone raises `SetupError`.
+        """

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from gui_gym.config import require_extra
 from gui_gym.controllers.android.device import Android
@@ -52,15 +52,17 @@ class AndroidStart:
 
         return AndroidController(size, settings)
 
+    @classmethod
+    def usable_at_once(
+        cls, starts: Sequence[Self], settings: Settings, repeats: bool
+    ) -> int | None:
+        """One on each free device that answers or is an AVD."""
+        require_libraries()
+        from gui_gym.controllers.android.pool import Pool
+
+        return Pool(settings).count()
+
 
 def require_libraries() -> None:
     """Name the extra if it is missing."""
     require_extra("android", "adbutils", "uiautomator2")
-
-
-def count_devices(settings: Settings) -> int:
-    """Return how many envs can run now: one on each free device that answers or is an AVD."""
-    require_libraries()
-    from gui_gym.controllers.android.pool import Pool
-
-    return Pool(settings).count()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
@@ -112,3 +112,10 @@ class Page:
         from gui_gym.controllers.browser.controller import BrowserController
 
         return BrowserController(size, settings)
+
+    @classmethod
+    def usable_at_once(
+        cls, starts: Sequence[Self], settings: Settings, repeats: bool
+    ) -> int | None:
+        """One env's reset of a site would undo the work of the others."""
+        return 1 if settings.site_reset_command and any(each.is_real for each in starts) else None

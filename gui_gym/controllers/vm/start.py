@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from gui_gym.config import unknown
 from gui_gym.controllers.protocol import Controller
@@ -43,3 +43,13 @@ class VmStart:
         from gui_gym.controllers.vm.controller import VmController
 
         return VmController(size, settings)
+
+    @classmethod
+    def usable_at_once(
+        cls, starts: Sequence[Self], settings: Settings, repeats: bool
+    ) -> int | None:
+        from gui_gym.controllers.vm.pool import count_vms, require_repeatable
+
+        if repeats:
+            require_repeatable(starts, settings)
+        return count_vms(settings)

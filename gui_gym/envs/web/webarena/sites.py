@@ -2,9 +2,10 @@
 
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 from urllib.parse import quote
 
 import platformdirs
@@ -72,6 +73,18 @@ class ArenaStart:
     def make_controller(self, size: Size, settings: Settings) -> "ArenaController":
         return ArenaController(size, settings)
 
+    @classmethod
+    def usable_at_once(
+        cls, starts: Sequence[Self], settings: Settings, repeats: bool
+    ) -> int | None:
+        lasting = next((start for start in starts if start.is_lasting), None)
+        if lasting and repeats and not settings.webarena_reset_command:
+            raise SetupError(
+                f"{lasting.name} changes its site, so one episode would make the next pass. "
+                f"{_HOW_TO_RESET}, or play only the other tasks with read_only=True"
+            )
+        return 1 if any(_sites_to_hold(start, settings) for start in starts) else None
+
 
 @dataclass(frozen=True)
 class _Site:
@@ -103,18 +116,6 @@ class _Site:
 def placed(text: str, addresses: Mapping[str, str]) -> str:
     """Put the addresses that are known in place of their placeholders."""
     return PLACEHOLDER.sub(lambda name: addresses.get(name[1].lower(), name[0]), text)
-
-
-def usable_at_once(starts: Iterable[object], settings: Settings, wanted: int, repeats: bool) -> int:
-    """Return how many envs can share the sites. With `repeats`, refuse what cannot be undone."""
-    ours = [start for start in starts if isinstance(start, ArenaStart)]
-    lasting = next((start for start in ours if start.is_lasting), None)
-    if lasting and repeats and not settings.webarena_reset_command:
-        raise SetupError(
-            f"{lasting.name} changes its site, so one episode would make the next pass. "
-            f"{_HOW_TO_RESET}, or play only the other tasks with read_only=True"
-        )
-    return 1 if any(_sites_to_hold(start, settings) for start in ours) else wanted
 
 
 def _sites_to_hold(start: ArenaStart, settings: Settings) -> Iterable[str]:
