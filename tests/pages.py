@@ -7,6 +7,7 @@ import threading
 import gymnasium as gym
 import numpy as np
 import psutil
+import pytest
 
 from gui_gym import Page, Task
 from gui_gym.controllers.browser import Response
@@ -14,6 +15,18 @@ from gui_gym.elements import find_all
 
 ORIGIN = "https://page.test"
 OTHER_ORIGIN = "https://other.test"
+
+
+def sampled(names, cases, every, **options):
+    """`parametrize`, with all but every so many cases left to `make test-full`."""
+    marked = [
+        pytest.param(
+            *([case] if isinstance(names, str) else case),
+            marks=[pytest.mark.full] * bool(number % every),
+        )
+        for number, case in enumerate(cases)
+    ]
+    return pytest.mark.parametrize(names, marked, **options)
 
 
 def page_task(html, *, probe="window.seen ?? null", others=None, page=None, **fields):
@@ -90,7 +103,7 @@ def kill_browser(env):
 
 
 @contextlib.contextmanager
-def loopback_server(answer):
+def loopback_server(answer, port=0):
     """Serve `answer(path)`'s HTML on loopback. Yields the origin and the paths asked for."""
     asked = []
 
@@ -107,7 +120,7 @@ def loopback_server(answer):
         def log_message(self, *_):
             pass
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with http.server.ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}", asked
         server.shutdown()

@@ -3,6 +3,14 @@ import shutil
 import pytest
 
 from tests.pages import browser_kept_open
+from tests.ports import reserved_port
+
+
+@pytest.fixture
+def own_port():
+    """For a server that stops: no other test's can take its place."""
+    with reserved_port() as port:
+        yield port
 
 
 @pytest.fixture(

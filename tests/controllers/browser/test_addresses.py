@@ -8,7 +8,7 @@ import pytest
 from gui_gym import Page
 from gui_gym.actions import Goto, Type
 from gui_gym.controllers.browser import Response
-from tests.pages import ORIGIN, Played, page_task
+from tests.pages import ORIGIN, Played, page_task, sampled
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -54,7 +54,7 @@ def open_by(way, page, address):
     return page.reset().do('click(name="Address")', Type(text=address), f'click(name="{way}")')
 
 
-@pytest.mark.parametrize("way", WAYS)
+@sampled("way", WAYS, every=3)
 def test_only_the_sites_own_addresses_open(gullible, way, tmp_path):
     page, asked = gullible
     (tmp_path / "secret.html").write_text("secret words")

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from gui_gym import BackendError, Milestone, SetupError
-from tests.pages import browser_processes, kill_browser, page_task, same
+from tests.pages import browser_processes, kill_browser, page_task, same, sampled
 
 OWNER = """
 import gymnasium as gym, os, sys
@@ -39,7 +39,7 @@ def all_end(processes):
     return not any(map(is_running, processes))
 
 
-@pytest.mark.parametrize(
+@sampled(
     "handler",
     [
         "for (;;);",
@@ -47,18 +47,20 @@ def all_end(processes):
         "(function again() { Promise.resolve().then(again) })()",
         "window.onscroll = () => { for (;;); }; window.scrollTo(0, 50)",
     ],
+    every=3,
 )
 def test_hanging_the_page_is_the_agents_failure_and_spares_its_neighbour(
     show, monkeypatch, handler
 ):
-    monkeypatch.setattr("gui_gym.controllers.browser.tab.HANG_CPU_SECONDS", 0.3)
     html = f"""<button onclick="seen = 1">Work</button><button onclick="{handler}">Hang</button><p style="height:900px">"""
     page, neighbour = (
         show(html, milestones=[Milestone("work", lambda s: s.app)]) for _ in range(2)
     )
     first = page.observation
     assert page.do('click(name="Work")').reward == 0.5
-    assert page.try_to('click(name="Hang")') == "the page stopped responding"
+    with monkeypatch.context() as patch:
+        patch.setattr("gui_gym.controllers.browser.tab.HANG_CPU_SECONDS", 0.2)
+        assert page.try_to('click(name="Hang")') == "the page stopped responding"
     assert (page.terminated, page.reward, page.info["success"]) == (True, -0.5, False)
     assert neighbour.do('click(name="Work")').seen == 1
     assert same(page.reset().observation, first)
@@ -94,7 +96,7 @@ def test_a_browser_that_died_between_episodes_goes_unnoticed(show):
 
 
 def test_old_documents_do_not_pile_up_in_a_tab(make):
-    env = make("gui/MiniWoB-click-checkboxes-v0")
+    env = make("gui/MiniWoB-click-checkboxes-v0", observe="a11y")
     for seed in range(29):
         env.reset(seed=seed)
     [counters] = env.unwrapped.state.controller.tab.run(("Memory.getDOMCounters", {}))
@@ -120,9 +122,7 @@ def test_making_and_closing_leaves_no_process_file_or_descriptor(count, tmp_path
     assert psutil.Process().num_fds() <= descriptors
 
 
-@pytest.mark.parametrize(
-    "delay", [0.005, 0.15, *(pytest.param(x, marks=pytest.mark.full) for x in (0.05, 0.3))]
-)
+@sampled("delay", [0.005, 0.05, 0.15, 0.3], every=2)
 def test_ctrl_c_during_reset_leaves_a_usable_env_and_nothing_else(make, delay):
     before = set(psutil.Process().children(recursive=True))
     env = make("gui/Task-v0", task=page_task("Hello"), timeout=28)

@@ -7,7 +7,7 @@ import pytest
 
 from gui_gym import ConfigError, Page, TaskError
 from gui_gym.controllers.browser import Response
-from tests.pages import ORIGIN, Played, page_task, same
+from tests.pages import ORIGIN, Played, page_task, same, sampled
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -45,7 +45,7 @@ def downloads(page):
     return page.env.unwrapped.state.controller.downloads
 
 
-@pytest.mark.parametrize(
+@sampled(
     "html",
     [
         "<a href=/report.csv>Get</a>",
@@ -55,6 +55,7 @@ def downloads(page):
         r"""<button onclick="setTimeout(() => Object.assign(document.createElement('a'),
             { download: 'report.csv', href: window.URL.createObjectURL(new Blob(['a,b\n1,2\n'])) }).click(), 99)">Get</button>""",
     ],
+    every=2,
 )
 def test_a_download_is_seen_in_its_own_step_and_gone_at_reset(site, html):
     page = site(html)

@@ -15,25 +15,23 @@ LIST = """<div id=list style="width:200px;height:200px;overflow:auto"><div style
 SCROLLED = "document.getElementById('list').scrollTop"
 
 
-@pytest.mark.parametrize("point", [(0, 0), (399, 299), (399, 0), (17, 123)])
-def test_a_click_lands_exactly_even_in_a_corner(show, point):
-    assert show(LOG).do("click(x={}, y={})".format(*point)).seen[-1] == ["click", *point]
+def test_a_click_lands_exactly_even_in_a_corner(show):
+    page = show(LOG)
+    for point in (0, 0), (399, 299), (399, 0), (17, 123):
+        assert page.do("click(x={}, y={})".format(*point)).seen[-1] == ["click", *point]
 
 
-@pytest.mark.parametrize(
-    "action",
-    [
+def test_a_refused_action_does_nothing_spends_a_step_and_says_why(show):
+    refused = [
         *("click(x=400, y=300)", "click(x=-1, y=5)", "click(x=NaN, y=5)", "click(x=1e999, y=5)"),
         *("click(x=-0.5, y=5)", "drag(x=1, y=1, to_x=400, to_y=1)", "scroll(x=5, y=300)"),
         *("click(=)", "", '{"action": "cli', 'key(keys="hyperspace")', "wait(seconds=1000000000)"),
         *("click(id=99)", 'click(name="nothing")', 'open_app(name="calc")', "back()"),
-    ],
-)
-def test_a_refused_action_does_nothing_spends_a_step_and_says_why(show, action):
-    page = show(LOG, max_steps=2)
-    error = page.try_to(action)
-    assert len(error.splitlines()) == 1
-    assert (page.seen, page.reward, page.truncated) == ([], 0, False)
+    ]
+    page = show(LOG, max_steps=len(refused) + 1)
+    for action in refused:
+        assert len(page.try_to(action).splitlines()) == 1, action
+        assert (page.seen, page.reward, page.truncated) == ([], 0, False), action
     assert page.do("click(x=1, y=1)").truncated
 
 

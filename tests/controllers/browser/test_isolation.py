@@ -3,25 +3,25 @@
 import pytest
 
 from gui_gym import ConfigError, SetupError, TaskError
-from tests.pages import Played, loopback_server, same
+from tests.pages import Played, loopback_server, same, sampled
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
 LEFTOVERS = {
     "cookie": ("document.cookie = 'a=1'", "document.cookie"),
-    "localStorage": ("localStorage.a = 1", "localStorage.a"),
+    "cache": ("caches.open('a')", "(await caches.keys()).length"),
     "sessionStorage": ("sessionStorage.a = 1", "sessionStorage.a"),
     "indexedDB": ("indexedDB.open('a')", "(await indexedDB.databases()).length"),
-    "cache": ("caches.open('a')", "(await caches.keys()).length"),
+    "localStorage": ("localStorage.a = 1", "localStorage.a"),
     "window name": ("window.name = 'a'", "window.name"),
     "global": ("window.a = 1", "window.a"),
     "history": ("history.pushState(1, '', '/')", "history.length > 1 || history.state"),
-    "clipboard": ("navigator.clipboard.writeText('a')", "await navigator.clipboard.readText()"),
     "on leaving": ("onpagehide = () => localStorage.a = 1", "localStorage.a"),
+    "clipboard": ("navigator.clipboard.writeText('a')", "await navigator.clipboard.readText()"),
 }
 
 
-@pytest.mark.parametrize("kind", LEFTOVERS)
+@sampled("kind", LEFTOVERS, every=4)
 def test_what_a_page_stores_reaches_neither_the_next_episode_nor_a_neighbour(show, kind):
     write, read = LEFTOVERS[kind]
     html = f"""<button onclick="{write}">Write</button>
@@ -54,7 +54,7 @@ def test_each_episode_has_its_own_clipboard(show):
     assert pasted(page.reset()) == ""
 
 
-@pytest.mark.parametrize(
+@sampled(
     "leftover",
     [
         ['key_down(key="shift")'],
@@ -65,6 +65,7 @@ def test_each_episode_has_its_own_clipboard(show):
         ["click(id=1)", 'type(text="typed")', "scroll()"],
     ],
     ids=str,
+    every=3,
 )
 def test_what_the_agent_leaves_is_gone_after_reset(show, leftover):
     page = show("""<style>:hover { outline: 2px solid red }</style><input>
@@ -118,11 +119,10 @@ def test_no_address_leads_to_script_or_to_the_users_files(make, tmp_path):
         assert "hidden words" not in page.reset().do(f"click(id={number})").tree
 
 
-def test_a_missing_page_or_a_broken_probe_is_an_error_and_not_a_score(make, show):
+def test_a_missing_page_or_a_broken_probe_is_an_error_and_not_a_score(make, show, own_port):
     with pytest.raises(ConfigError, match="is not a file"):
         make("gui/Web-page-v0", url="no-such-page.html", instruction="Look.")
-    with loopback_server(lambda _: "") as (stopped, _):
-        pass
+    stopped = f"http://127.0.0.1:{own_port}"
     with pytest.raises(SetupError, match="Check that its server is running"):
         make("gui/Web-page-v0", url=stopped, instruction="Look.").reset()
     for probe, cause in (

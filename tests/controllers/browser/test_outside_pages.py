@@ -129,14 +129,14 @@ def test_roles_and_names_agree_with_chromiums_and_clicks_land(make, tmp_path, co
             for name, start in starts.items()
         ]
         page = Played(make("gui/Task-v0", task=tasks, observe="a11y"))
-        for address, actions in PAGES.items():
+        for address, actions in list(PAGES.items())[:: count(3, 1)]:
             page.env.reset(options={"task": address})
             nodes, missing, clicks = compare(page.do("wait()", *actions), count(2, 999))
             assert len(nodes) >= 3, address
             totals.update(nodes=len(nodes), missing=len(missing))
             totals.update(outcome for _, outcome in clicks)
             faults[address] = missing, [each for each in clicks if each[1] != "landed"]
-    print(len(PAGES), "pages:", totals, {key: each for key, each in faults.items() if any(each)})
+    print(len(faults), "pages:", totals, {key: each for key, each in faults.items() if any(each)})
     assert totals["missing"] <= 0.05 * totals["nodes"]
     assert totals["missed"] == 0
     assert totals["landed at the second try"] <= 1

@@ -1,5 +1,6 @@
 """Starting signed in, and what checks can read."""
 
+import contextlib
 import json
 import logging
 import traceback
@@ -8,7 +9,9 @@ import pytest
 
 from gui_gym import ConfigError, Page, ServiceError, SetupError, TaskError
 from gui_gym.controllers.browser import Response, ScriptError
-from tests.pages import ORIGIN, OTHER_ORIGIN, Played, loopback_server, page_task, same
+from gui_gym.controllers.browser.login import read_login
+from tests.damage import damaged, fuzz, reshaped
+from tests.pages import ORIGIN, OTHER_ORIGIN, Played, loopback_server, page_task, same, sampled
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -31,7 +34,7 @@ def evaluate(page, *arguments, **more):
     return page.env.unwrapped.state.controller.evaluate(*arguments, **more)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@sampled("encoding", ["utf-8", "utf-8-sig", "utf-16"], every=3)
 def test_each_episode_starts_with_the_auth_files_cookies_and_storage(
     show, auth_file, encoding, caplog
 ):
@@ -64,6 +67,15 @@ def test_a_bad_auth_file_is_explained_without_its_secrets(show, auth_file, conte
     with pytest.raises(error, match=cause) as raised:
         show("", page={"storage_state": auth_file(content)})
     assert SECRET not in "".join(traceback.format_exception(raised.value))
+
+
+def test_any_auth_file_is_read_or_refused(auth_file, count):
+    sound = {"cookies": [COOKIE], "origins": [STORED]}
+
+    @fuzz(count(60, 2000), reshaped([sound]) | damaged([json.dumps(sound)]))
+    def check(content):
+        with contextlib.suppress(ConfigError, SetupError):
+            assert read_login(auth_file(content)).model_fields_set
 
 
 def test_an_auth_file_is_given_by_its_path(show):
@@ -101,7 +113,7 @@ def test_a_check_reads_another_page_with_the_agents_cookies_and_changes_nothing(
     assert page.env.unwrapped.state.controller.downloads == {}
 
 
-def test_a_check_that_cannot_read_says_why(show, make):
+def test_a_check_that_cannot_read_says_why(show, make, own_port):
     page = show("<button onclick=alert()>Ask</button>")
     status = "performance.getEntriesByType('navigation')[0].responseStatus"
     assert [evaluate(page, status, f"{ORIGIN}{path}") for path in ("/", "/none")] == [200, 404]
@@ -112,7 +124,7 @@ def test_a_check_that_cannot_read_says_why(show, make):
     with pytest.raises(ScriptError, match="dialog"):
         evaluate(page.do('click(name="Ask")'), "1")
     assert evaluate(page, "document.body.innerText", f"{ORIGIN}/") == "Ask"
-    with loopback_server(lambda _: "") as (origin, _):
+    with loopback_server(lambda _: "", own_port) as (origin, _):
         page = Played(make("gui/Web-page-v0", url=origin, instruction="Look."))
     with pytest.raises(ServiceError, match="could not open"):
         evaluate(page, "1", f"{origin}/cart")
@@ -128,8 +140,8 @@ def test_a_servers_error_is_no_value_unless_the_check_asks_for_it(make):
     assert evaluate(page, "document.body.innerText", "/cart", any_status=True) == "Oops"
 
 
-def test_a_server_that_stops_is_not_the_agents_failure(make):
-    with loopback_server(lambda _: "<a href=/b>On</a>") as (origin, _):
+def test_a_server_that_stops_is_not_the_agents_failure(make, own_port):
+    with loopback_server(lambda _: "<a href=/b>On</a>", own_port) as (origin, _):
         page = Played(make("gui/Web-page-v0", url=origin, instruction="Go on."))
     with pytest.raises(ServiceError, match="has stopped"):
         page.do('click(name="On")')

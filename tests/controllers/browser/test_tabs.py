@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.pages import ORIGIN, OTHER_ORIGIN, Played, loopback_server, same
+from tests.pages import ORIGIN, OTHER_ORIGIN, Played, loopback_server, same, sampled
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -18,7 +18,7 @@ def front(page):
     return name
 
 
-@pytest.mark.parametrize(
+@sampled(
     "opener",
     [
         "<a href=/b target=_blank>Open</a>",
@@ -30,6 +30,7 @@ def front(page):
         f"<button onclick=\"window.open().document.write('{SECOND['/b']}')\">Open</button>",
         "<iframe srcdoc='<a href=/b target=_blank>Open</a>'></iframe>",
     ],
+    every=3,
 )
 def test_a_new_tab_comes_to_the_front_with_the_episodes_clock(show, opener):
     page = show(f"<title>First</title>{opener}", others=SECOND, probe="[Date.now(), innerHeight]")
@@ -68,7 +69,7 @@ def test_keys_switch_open_and_close_tabs(show):
 
 
 @pytest.mark.parametrize("origin", [ORIGIN, OTHER_ORIGIN])
-@pytest.mark.parametrize("closing", ["window.close()", "setTimeout(() => window.close(), 99)", ""])
+@sampled("closing", ["window.close()", "setTimeout(() => window.close(), 99)", ""], every=2)
 def test_a_pop_up_answers_its_opener_and_goes(show, origin, closing):
     html = f"""<button onclick="popup = window.open('{origin}/b')">Sign in</button><script>
         onmessage = ({{ data }}) => {{ seen = data; {"" if closing else "popup.close()"} }}</script>"""

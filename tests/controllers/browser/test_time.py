@@ -17,7 +17,7 @@ ANIMATED = """<style>@keyframes spin { to { rotate: 360deg } }
 setInterval(() => text.textContent = [new Date(), performance.now(), frames, Math.random()], 70)</script>"""
 
 
-def test_thinking_time_changes_nothing(show):
+def test_thinking_time_changes_nothing(show, count):
     page = show(ANIMATED)
 
     def play(thinking):
@@ -28,7 +28,7 @@ def test_thinking_time_changes_nothing(show):
             observations.append(page.observation)
         return observations
 
-    quick, slow = play(0), play(0.27)
+    quick, slow = play(0), play(count(0.05, 0.27))
     assert all(map(same, quick, slow))
     assert len({observation["screenshot"].tobytes() for observation in quick}) == len(quick)
 

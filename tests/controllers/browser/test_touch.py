@@ -5,7 +5,7 @@ import time
 import pytest
 
 from gui_gym import ConfigError
-from tests.pages import OTHER_ORIGIN, Played, same
+from tests.pages import OTHER_ORIGIN, Played, same, sampled
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -70,9 +70,10 @@ def test_swipes_and_drags_move_the_box_under_the_finger(phone):
     assert page.do(*by_hand).seen == [80, 100, 30]
 
 
-@pytest.mark.parametrize(
+@sampled(
     ("head", "left"),
     [("", 800), ("", 1500), (FITTED, 700), ("<meta name=viewport content='width=600'>", 500)],
+    every=2,
 )
 def test_taps_land_on_a_page_that_is_zoomed_out_or_too_wide(phone, head, left):
     html = f"<button style='margin:150px 0 0 {left}px;background:red;border:0' onclick='seen = 1'>Go</button>"
@@ -92,8 +93,10 @@ def test_fields_lists_and_sliders_are_worked_by_touch(phone):
     assert "checked" in page.find("checkbox").states
 
 
-@pytest.mark.parametrize(
-    "frame", ["src=/b", f"src={OTHER_ORIGIN}/b", "src=/b sandbox=allow-same-origin"]
+@sampled(
+    "frame",
+    ["src=/b", f"src={OTHER_ORIGIN}/b", "src=/b sandbox=allow-same-origin"],
+    every=2,
 )
 def test_a_frame_is_tapped_and_scrolled(phone, frame):
     inner = "<details><summary>More</summary>Top<p style='margin-top:300px'>End</details>"
@@ -102,7 +105,7 @@ def test_a_frame_is_tapped_and_scrolled(phone, frame):
     assert "End" in page.do("scroll(x=100, y=100, amount=20)").names()
 
 
-def test_touches_replay_whatever_the_thinking_time(phone):
+def test_touches_replay_whatever_the_thinking_time(phone, count):
     page = phone(
         f"<style>:active {{ color: red }}</style><button>Go</button> <a href=#>Some words</a>{TALL}"
     )
@@ -120,4 +123,4 @@ def test_touches_replay_whatever_the_thinking_time(phone):
             observations.append(page.do(action).observation)
         return observations
 
-    assert all(map(same, play(0), play(0.2)))
+    assert all(map(same, play(0), play(count(0.05, 0.2))))

@@ -1,11 +1,15 @@
 import shutil
 
+import gymnasium as gym
 import pytest
 from playwright.sync_api import sync_playwright
 
+from gui_gym import Page
+from gui_gym.controllers.browser import Response
 from gui_gym.controllers.browser.process import find_browser
 from gui_gym.elements import CUT_NOTICE, MAX_ELEMENTS
 from gui_gym.settings import Settings
+from tests.pages import ORIGIN, Played, page_task
 
 pytestmark = pytest.mark.usefixtures("each_browser")
 
@@ -13,6 +17,21 @@ FORM = """<h1>Sign <em>up</em></h1><p>Read the <b>small</b> print and <a href=/t
 <label>Name <input value=Ada></label><label for=p>Secret</label><input id=p type=password value=hunter2>
 <label><input type=checkbox checked> News</label><input type=range aria-label=Volume value=30>
 <button disabled><img alt=Save width=9 height=9> now</button><textarea placeholder=Notes></textarea>"""
+
+
+@pytest.fixture(scope="module")
+def tree_of(each_browser):
+    """`show` in one env, for pages that are only read and clicked."""
+    shown = {}
+    start = Page(f"{ORIGIN}/", {ORIGIN: lambda _: Response(shown["html"])}, probe="window.seen")
+    task = page_task("", start=start)
+    with gym.make("gui/Task-v0", task=task, size=(400, 300), observe="a11y") as env:
+
+        def tree_of(html):
+            shown["html"] = f"<!doctype html>{html}".encode()
+            return Played(env)
+
+        yield tree_of
 
 
 def test_roles_names_values_and_states(show):
@@ -65,8 +84,8 @@ def test_an_independent_client_finds_the_same_roles_names_and_boxes(show):
         "<p style='margin-top:400px'>No</p>",
     ],
 )
-def test_what_cannot_be_seen_is_not_listed(show, hidden):
-    names = show(f"<p style='height:40px'>Yes</p>{hidden}").names()
+def test_what_cannot_be_seen_is_not_listed(tree_of, hidden):
+    names = tree_of(f"<p style='height:40px'>Yes</p>{hidden}").names()
     assert "Yes" in names
     assert "No" not in names
 
@@ -83,8 +102,8 @@ def test_what_cannot_be_seen_is_not_listed(show, hidden):
         "<div style='height:50px'><p style='height:600px'></p>Yes</div><script>scrollTo(0, 999)</script>",
     ],
 )
-def test_what_escapes_its_parent_is_listed(show, html):
-    assert "Yes" in show(html).names()
+def test_what_escapes_its_parent_is_listed(tree_of, html):
+    assert "Yes" in tree_of(html).names()
 
 
 @pytest.mark.parametrize(
@@ -97,8 +116,8 @@ def test_what_escapes_its_parent_is_listed(show, html):
         "<span id=s>Go there</span><script>s.addEventListener('click', () => seen = 1)</script>",
     ],
 )
-def test_a_click_by_name_reaches_a_wrapped_half_covered_or_scripted_element(show, html):
-    assert show(html).do('click(name="Go there")').seen == 1
+def test_a_click_by_name_reaches_a_wrapped_half_covered_or_scripted_element(tree_of, html):
+    assert tree_of(html).do('click(name="Go there")').seen == 1
 
 
 def test_a_long_table_lists_only_the_rows_in_view(show):

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.pages import sampled
+
 pytestmark = pytest.mark.usefixtures("each_browser")
 
 SELECT = """<select aria-label=Fruit onchange="seen = this.value">
@@ -13,7 +15,7 @@ def in_closed_shadow_root(html):
     return f"<div></div><script>document.body.firstChild.attachShadow({{mode: 'closed'}}).innerHTML = `{html}`</script>"
 
 
-@pytest.mark.parametrize(
+@sampled(
     "html",
     [
         SELECT,
@@ -31,6 +33,7 @@ def in_closed_shadow_root(html):
         "modal",
         "closed shadow root",
     ],
+    every=3,
 )
 def test_a_native_list_shows_in_pixels_and_tree_and_can_be_used(show, html):
     page = show(html)
@@ -47,7 +50,7 @@ def test_a_native_list_shows_in_pixels_and_tree_and_can_be_used(show, html):
     assert (page.names("option"), page.find("combobox").value) == ([], "Cherry")
 
 
-@pytest.mark.parametrize("opener", ["space", "enter", "alt+down", "f4"])
+@sampled("opener", ["space", "enter", "alt+down", "f4"], every=4)
 def test_a_native_list_works_by_keyboard(show, opener):
     page = show(SELECT).do('key(keys="tab")', f'key(keys="{opener}")')
     assert page.names("option")
@@ -76,7 +79,7 @@ def test_a_page_can_refuse_the_list(show):
     )
 
 
-@pytest.mark.parametrize(
+@sampled(
     ("kind", "value", "clicks", "chosen"),
     [
         ("date", "2024-01-31", ["Next month", "29"], "2024-02-29"),
@@ -86,6 +89,7 @@ def test_a_page_can_refuse_the_list(show):
         ("datetime-local", "2024-01-31T08:30", ["12"], "2024-01-12T08:30"),
         ("time", "01:00", ["00:45"], "00:45"),
     ],
+    every=3,
 )
 def test_a_date_or_time_is_picked(show, kind, value, clicks, chosen):
     page = show(f"<input type={kind} value='{value}' onchange='seen = this.value'>")
@@ -108,7 +112,7 @@ def test_a_date_is_typed_and_no_key_opens_the_browsers_own_picker(show, html):
 @pytest.mark.parametrize(
     ("action", "chosen"), [('click(name="teal")', "#008080"), ('type(text="#12AB34")', "#12ab34")]
 )
-@pytest.mark.parametrize("opener", ["click(id=1)", r'type(text="\t ")'])
+@sampled("opener", ["click(id=1)", r'type(text="\t ")'], every=2)
 def test_a_colour_is_picked(show, opener, action, chosen):
     assert show("<input type=color onchange='seen = this.value'>").do(opener, action).seen == chosen
 
@@ -121,7 +125,7 @@ def test_a_validation_message_is_shown(show):
     assert page.do('type(text="A")').names("alert") == []
 
 
-@pytest.mark.parametrize(
+@sampled(
     ("call", "answers", "result"),
     [
         ("alert('Saved')", ['click(name="OK")'], "undefined"),
@@ -135,6 +139,7 @@ def test_a_validation_message_is_shown(show):
             "né",
         ),
     ],
+    every=3,
 )
 @pytest.mark.parametrize("when", ["{}", "setTimeout(() => {{ {} }}, 200)"])
 def test_a_dialog_is_seen_and_answered(show, call, answers, result, when):

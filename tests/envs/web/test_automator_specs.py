@@ -1,3 +1,4 @@
+import contextlib
 import json
 import socket
 
@@ -6,6 +7,7 @@ import pytest
 from gui_gym import SetupError, load_tasks
 from gui_gym.actions import Done
 from gui_gym.errors import ConfigError, ServiceError
+from tests.damage import damaged, fuzz, reshaped
 from tests.endpoints import Answer, endpoint
 from tests.pages import Played
 
@@ -93,6 +95,17 @@ def test_a_site_that_is_down_gives_no_score(make, spec):
 )  # fmt: skip
 def test_addresses_are_found_in_the_input(spec, text, addresses):
     assert list(load_tasks(spec({"input": text}))[0].start.addresses) == addresses
+
+
+def test_any_spec_is_loaded_or_refused(spec, count):
+    text = "See (https://a.test:80/Pi_(film)). URL: http://[::1]/?q=1"
+    sound = {"id": 1, "input": text, "expected_output": {"a": [1]}, "output_schema": {}}
+
+    @fuzz(count(100, 3000), reshaped([sound]) | damaged([text]).map(lambda x: {"input": x}))
+    def check(task):
+        with contextlib.suppress(ConfigError):
+            [loaded] = load_tasks(spec(task))
+            assert all(each.lower().startswith("http") for each in loaded.start.addresses)
 
 
 def test_an_id_that_comes_again_is_numbered(spec):

@@ -7,17 +7,14 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from gui_gym.envs.registry import matching_ids
-from tests.pages import page_task, same
+from tests.pages import page_task, same, sampled
 
 pytestmark = pytest.mark.usefixtures("warm_browser")
-IDS = matching_ids(["MiniWoB-*", "Web-form"])
-SAMPLE = [*IDS[::20], IDS[-1]]
+IDS = [*matching_ids(["Web-form"]), *matching_ids(["MiniWoB-*"])]
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    "env_id", [pytest.param(each, marks=() if each in SAMPLE else pytest.mark.full) for each in IDS]
-)
+@sampled("env_id", IDS, every=40)
 def test_check_env(make, env_id):
     check_env(make(env_id).unwrapped)
 
@@ -31,7 +28,7 @@ def test_check_env_on_the_users_own_page_and_task(make, tmp_path):
     check_env(make("gui/Task-v0", task=page_task("<input>")).unwrapped)
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@sampled("env_id", IDS, every=6)
 def test_random_play_replays_exactly_whatever_the_thinking_time(make, count, env_id):
     """At the full count these are over 20,000 different actions."""
     env = make(env_id)

@@ -1,7 +1,6 @@
 import math
 import re
 
-import gymnasium as gym
 import pytest
 
 from gui_gym.envs.registry import catalogue
@@ -9,19 +8,15 @@ from gui_gym.envs.web.miniwob import suite
 from gui_gym.envs.web.miniwob.guides import GUIDES
 from gui_gym.envs.web.miniwob.rules import RULES
 from gui_gym.runs.verify import verify
+from tests.pages import sampled
+
+pytestmark = pytest.mark.usefixtures("warm_browser")
 
 PAGES = [entry.arguments["page"] for entry in catalogue() if "page" in entry.arguments]
 TIMED_GAMES = {"chase-circle", "hover-shape", "moving-items"}
 SUBMIT = 'click(name="Submit")'
 # Variants of a page share its guide, so the default run proves one page for each.
 SAMPLED = {guide: page for page, guide in reversed(GUIDES.items())}.values()
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _running_browser():
-    with gym.make("gui/MiniWoB-click-test-v0") as env:
-        env.reset(seed=0)
-        yield
 
 
 class Episode:
@@ -80,14 +75,14 @@ def test_the_tables_name_real_pages():
     [page if page in SAMPLED else pytest.param(page, marks=pytest.mark.full) for page in GUIDES],
 )
 def test_every_solution_is_proved(make, count, page):
-    env = make(f"gui/MiniWoB-{page}-v0")
+    env = make(f"gui/MiniWoB-{page}-v0", observe=count("a11y", ("screenshot", "a11y")))
     for seed in range(count(1, 20)):
         proof = verify(env, page, seed)
         assert proof.has_solution
         assert proof.problems == ()
 
 
-@pytest.mark.parametrize("page", PAGES)
+@sampled("page", PAGES, every=2)
 def test_doing_nothing_earns_nothing_and_never_times_out(play, count, page):
     episode = play(page, max_steps=2)
     assert len(episode.instruction) > 10
@@ -296,7 +291,7 @@ def _search_flight(episode, origin=None):
     return episode.succeeds()
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page.startswith("flight.")])
+@sampled("page", [page for page in PAGES if page.startswith("flight.")], every=4)
 def test_a_flight_search_passes_only_from_the_right_city(play, count, page):
     episode = play(page)
     for seed in range(count(1, 20)):

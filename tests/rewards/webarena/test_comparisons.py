@@ -1,11 +1,10 @@
-import time
-
 import pytest
 
 from gui_gym.rewards.webarena.addresses import address_passes
 from gui_gym.rewards.webarena.spec import Wanted
 from gui_gym.rewards.webarena.text import answer_passes, page_passes
 from gui_gym.rewards.webarena.upstream import Rules
+from tests.damage import cpu_seconds, damaged, fuzz
 
 WEBARENA, LITE = Rules(is_lite=False), Rules(is_lite=True)
 QUESTION = "How many commits did Ada make on 3/2?"
@@ -111,7 +110,24 @@ def test_upstreams_addresses_and_pages_keep_their_faults():
 
 @pytest.mark.parametrize("piece", ["1", "1,", "0", "111,", "a "])
 def test_the_longest_texts_take_no_time(piece):
-    began = time.process_time()
-    assert not answer_passes(piece * (10_000 // len(piece)), including("7", "40.442"), QUESTION)
-    assert not page_passes(piece * 200_000, including("7"))
-    assert time.process_time() - began < 2
+    def compare():
+        answer = piece * (10_000 // len(piece))
+        assert not answer_passes(answer, including("7", "40.442"), QUESTION)
+        assert not page_passes(piece * 200_000, including("7"))
+
+    assert cpu_seconds(compare) < 2
+
+
+def test_any_text_and_address_get_a_verdict(count):
+    texts = damaged(["-$3,053.97 out of 5", "Yes |OR| @ada"], ["\u0663", "\u00b2", "\u2122"])
+    address = "http://a.test/f/1?q=a+b"
+
+    @fuzz(count(100, 5000), texts, texts, damaged([address[14:]]))
+    def check(said, reference, path):
+        wanted = Wanted.model_construct(must_include=[reference])
+        verdicts = [answer_passes(said, wanted, QUESTION), page_passes(said, wanted)]
+        verdicts.append(address_passes(address[:14] + path, address))
+        for rules in WEBARENA, LITE:
+            verdicts.append(rules.answer_passes(said, wanted))
+            verdicts.append(rules.address_passes(address[:14] + path, [address], exactly=False))
+        assert set(map(type, verdicts)) == {bool}

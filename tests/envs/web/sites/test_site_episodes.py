@@ -1,5 +1,7 @@
 """Episodes in the real browser."""
 
+import itertools
+
 import pytest
 
 from gui_gym.actions import Click
@@ -7,7 +9,7 @@ from gui_gym.errors import ConfigError
 from gui_gym.parsing import parse_action
 from gui_gym.runs.verify import verify
 from tests.envs.web.sites.visitor import ID_OF, TEMPLATES, sites_of
-from tests.pages import Played, same
+from tests.pages import Played, same, sampled
 
 pytestmark = pytest.mark.usefixtures("warm_browser")
 
@@ -37,14 +39,15 @@ def follow(played, label):
     return played.do(f"click(id={link.id})")
 
 
-@pytest.mark.parametrize(
-    ("name", "device"),
-    [
-        pytest.param(name, device, marks=pytest.mark.full if (number + turn) % 2 else ())
-        for number, name in enumerate(TEMPLATES)
-        for turn, device in enumerate(DEVICES)
-    ],
-)
+@pytest.mark.parametrize(("name", "device"), [*zip(TEMPLATES, itertools.cycle(DEVICES))])
+def test_every_solution_succeeds(start, name, device):
+    played = start(name, device=device, observe="a11y")
+    for action in played.env.solution():
+        played.do(action)
+    assert played.info["success"]
+
+
+@sampled(("name", "device"), itertools.product(TEMPLATES, DEVICES), every=17)
 def test_every_template_is_proved(make, count, monkeypatch, name, device):
     env, episodes = make(ID_OF[name], device=device), []
     reset = env.reset
@@ -70,7 +73,7 @@ def test_a_phone_plays_the_same_task_on_a_smaller_screen(start, make):
         make("gui/Web-shop-v0", device="iphone")
 
 
-@pytest.mark.parametrize(("device", "size"), [("desktop", (640, 360)), ("phone", (780, 1688))])
+@sampled(("device", "size"), [("desktop", (640, 360)), ("phone", (780, 1688))], every=2)
 def test_another_size_zooms_the_page(start, device, size):
     played = start("place-order", device=device, size=size)
     work_of(played)
@@ -143,7 +146,7 @@ def test_undoing_the_work_takes_its_reward_back(start):
     assert rewards == [-0.5, 0.5, -0.5, 0.5]
 
 
-@pytest.mark.parametrize("name", ["edit-cart", "star-latest", "change-price", "decline-clash"])
+@sampled("name", ["edit-cart", "star-latest", "change-price", "decline-clash"], every=4)
 def test_the_keyboard_is_a_second_route(start, name):
     played = start(name, observe="a11y", max_steps=400)
 

@@ -55,12 +55,12 @@ def test_an_address_cannot_stand_in_for_a_form(name):
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH_SITE)
-def test_odd_input_is_refused_or_kept_as_text(name):
+def test_odd_input_is_refused_or_kept_as_text(name, count):
     site = site_of(name)
     forms, addresses = list(forms_of(site)), [address for address, _ in crawl(site, 1)]
     parameters = st.sampled_from(["q", "page", "day", "sort", "category", "key", "self", MARKUP])
 
-    @settings(max_examples=40)
+    @settings(max_examples=count(15, 200))
     @given(st.data())
     def check(data):
         site = site_of(name)

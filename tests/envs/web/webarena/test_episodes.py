@@ -1,5 +1,6 @@
 """Small tasks in WebArena's format, played in the real browser."""
 
+import contextlib
 import json
 import socket
 from types import SimpleNamespace
@@ -12,9 +13,10 @@ from gui_gym.envs.web.webarena.files import RULES
 from gui_gym.errors import ConfigError, ServiceError
 from gui_gym.runs.capacity import usable_envs
 from gui_gym.runs.upstream import upstream_report
+from tests.damage import damaged, fuzz, reshaped
 from tests.endpoints import Answer, completion, judged_by
 from tests.envs.web.webarena.stand_ins import SECRET, literal_judge, page
-from tests.pages import Played
+from tests.pages import Played, sampled
 
 pytestmark = pytest.mark.usefixtures("warm_browser")
 
@@ -64,9 +66,8 @@ def file(tmp_path):
 def arena(make, sites, file):
     def arena(checks, settings=None, **fields):
         path = file(written(checks, **fields))
-        return make(
-            "gui/WebArena-v0", tasks=path, size=(400, 300), **sites.settings | (settings or {})
-        )
+        arguments = {"size": (400, 300), "observe": "a11y", **sites.settings, **(settings or {})}
+        return make("gui/WebArena-v0", tasks=path, **arguments)
 
     return arena
 
@@ -176,13 +177,13 @@ def test_giving_up_needs_the_right_reason(arena, monkeypatch):
             assert scores(none.reset().do(ending)) == (1, 1)
 
 
-@pytest.mark.parametrize("reply", [completion("It is partially correct"), Answer({}, 500)])
+@sampled("reply", [completion("It is partially correct"), Answer({}, 500)], every=2)
 def test_a_judge_that_gives_no_verdict_gives_no_score(arena, monkeypatch, reply):
     with judged_by(lambda _: reply, monkeypatch, timeout=1), pytest.raises(ServiceError):
         Played(arena(JUDGED)).do('done(answer="7 min")')
 
 
-@pytest.mark.parametrize("action", ['done(answer="12")', 'done(answer="3")', "fail()", "home()"])
+@sampled("action", ['done(answer="12")', 'done(answer="3")', "fail()", "home()"], every=3)
 def test_a_site_that_is_down_gives_no_score(arena, sites, action):
     played = Played(arena(QUESTION))
     sites.is_down = True
@@ -322,6 +323,7 @@ def test_the_upstream_report_is_out_of_every_task(file):
         ),
         (written(showing("last", "lambda: 1")), "a locator is empty, or"),
         (written(showing("file:///tmp/page.html")), "must begin with http"),
+        (written({"reference_url": "http://[::1/a"}), "is not an address"),
         (written(showing("last", one_of=["a"])), "unknown key 'one_of'"),
         (written(showing("last", must_include=[])), "any page would pass"),
         (written({"reference_answers": {"must_include": ["a |OR| "]}}), "must not be empty"),
@@ -334,3 +336,20 @@ def test_the_upstream_report_is_out_of_every_task(file):
 def test_a_mistake_is_refused_on_loading(file, task, words):
     with pytest.raises(ConfigError, match=words):
         load_tasks(file(task))
+
+
+def test_any_task_is_loaded_or_refused(file, count):
+    helpers = showing(
+        "func:reddit_get_post_url('__last_url__')",
+        "func:gitlab_get_project_memeber_role(__page__, 'ada')",
+    )
+    sound = [
+        written(each) for each in (QUESTION, IMPOSSIBLE, {**helpers, "reference_url": "http://a/"})
+    ]
+    texts = damaged([json.dumps(each) for each in sound], ["func:", " |OR| ", "__MAP__"])
+
+    @fuzz(count(100, 3000), reshaped(sound).map(json.dumps) | texts)
+    def check(text):
+        (path := file()).write_text(text)
+        with contextlib.suppress(ConfigError):
+            assert load_tasks(path)
