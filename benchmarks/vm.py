@@ -12,13 +12,12 @@ import argparse
 import gzip
 import json
 import random
-import statistics
 import subprocess
-import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import gymnasium as gym
+from desktop import summary, timed
 
 from gui_gym import Task
 from gui_gym.controllers.vm import VmStart
@@ -39,16 +38,6 @@ for x, y, pause, with_tree in map(json.loads, sys.stdin):
     assert controller.get_screenshot() and (not with_tree or controller.get_accessibility_tree())
     print(flush=True)
 """
-
-
-def timed(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return (time.perf_counter() - start) * 1000
-
-
-def summary(times):
-    return {"median": round(statistics.median(times), 1), "max": round(max(times)), "n": len(times)}
 
 
 def peer_step(peer, *step):
