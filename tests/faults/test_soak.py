@@ -1,6 +1,10 @@
+import resource
 import subprocess
 import sys
 
+import pytest
+
+from gui_gym.controllers.desktop.activity import Activity
 from tests.faults.host import ROOT
 
 SOAK = """
@@ -20,3 +24,14 @@ def test_the_soak_runs_and_its_counts_stay_flat(count):
     # A few episodes end while the browser is still warming up.
     assert max(memory, files, processes) < count(2, 1.1)
     assert right == 2
+
+
+@pytest.mark.parametrize(
+    ("limits", "raised"), [((1024, 2**19), 2**14), ((1024, 4096), 4096), ((2**19, 2**19), 2**19)]
+)
+def test_desktops_raise_the_soft_limit_on_open_files(monkeypatch, limits, raised):
+    told = []
+    monkeypatch.setattr(resource, "getrlimit", lambda _: limits)
+    monkeypatch.setattr(resource, "setrlimit", lambda _, new: told.append(new))
+    Activity()
+    assert told == [(raised, limits[1])]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import time
 from collections.abc import Iterator
 
@@ -11,6 +12,8 @@ _BUSY_STATES = b"RD"
 _STOPPED = ord("T")
 _LONGEST_NAP = 0.016
 _LONGEST_ABSENCE = 0.5
+_OPEN_FILES = 16_384
+"""Each watched thread takes two, so the usual soft limit of 1024 is too low for 32 desktops."""
 
 
 class _Thread:
@@ -44,6 +47,8 @@ class Activity:
 
     def __init__(self) -> None:
         self._threads: dict[str, _Thread] = {}
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
 
     def watch(self, pid: int | str) -> None:
         """Add the threads of a process that are not watched yet."""
