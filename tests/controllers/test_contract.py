@@ -28,17 +28,20 @@ class Driver:
         return self.look()
 
     def look(self):
-        return self.controller.observe(screenshot=True, tree=True)
+        self.screen = self.controller.observe(screenshot=True, tree=True)
+        return self.screen
 
     def do(self, *actions):
-        for action in actions:
+        """Read the tree only after the last action, since a VM's takes long."""
+        for action in actions[:-1]:
             self.controller.perform(action)
-            screen = self.look()
-        return screen
+            self.controller.observe(screenshot=True, tree=False)
+        self.controller.perform(actions[-1])
+        return self.look()
 
     @property
     def field(self):
-        [field] = find_all(self.look().elements, *self.subject.text_field)
+        [field] = find_all(self.screen.elements, *self.subject.text_field)
         return field
 
     def write(self, text):
@@ -78,7 +81,7 @@ def test_constructing_and_closing_start_and_contact_nothing(subject, monkeypatch
 
 
 def test_a_screen_is_well_formed(driver):
-    screen, (width, height) = driver.look(), driver.subject.size
+    screen, (width, height) = driver.screen, driver.subject.size
     assert driver.controller.backend
     assert (screen.screenshot.shape, screen.screenshot.dtype) == ((height, width, 3), np.uint8)
     assert screen.screenshot.min() < screen.screenshot.max()
@@ -109,7 +112,7 @@ def test_looking_changes_nothing_and_shares_no_array(driver):
     ids=["ascii", "unicode"],
 )
 def test_typed_text_is_exact_and_drawn_inside_the_fields_box(driver, text):
-    before = driver.look().screenshot
+    before = driver.screen.screenshot
     after = driver.write(text).screenshot
     assert driver.field.value == text
     x, y, width, height = driver.field.box

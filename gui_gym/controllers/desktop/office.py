@@ -18,6 +18,9 @@ from gui_gym.controllers.desktop.sandbox import Sandbox
 from gui_gym.controllers.desktop.tree import Window
 from gui_gym.errors import ApplicationLostError, BackendError, TaskError
 
+MOST_REPLY_BYTES = 64 << 20
+"""The limit on a step's tree and the probe's result, as JSON. A tree is a thousandth of that."""
+
 _GUEST = Path(__file__).with_name("guest")
 _WORK_SLICE_MILLISECONDS = 20
 """LibreOffice updates its toolbars a slice at a time, with a timer this short between slices."""
@@ -82,7 +85,11 @@ class Office:
 
     def _exchange(self, **request: object) -> dict[str, Any]:
         self._line.sendall(orjson.dumps(request) + b"\n")
-        line = self._replies.readline()
+        line = self._replies.readline(MOST_REPLY_BYTES)
+        if len(line) == MOST_REPLY_BYTES:
+            raise TaskError(
+                f"the probe returned over {MOST_REPLY_BYTES >> 20} MB. Have it read less"
+            )
         if not line.endswith(b"\n"):
             raise ConnectionError("LibreOffice has ended")
         reply: dict[str, Any] = orjson.loads(line)

@@ -7,9 +7,13 @@ the id of such a program, to ask for its exit status.
 
 import ctypes
 import os
+import resource
 import signal
 import socket
 import sys
+
+MOST_MEMORY = 8 << 30
+"""Of each program. Pasting over a whole sheet would otherwise take all of the machine's."""
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -55,6 +59,9 @@ def _kill_descendants() -> None:
 def _main(folder: str) -> None:
     leftovers = [folder]
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    ours = resource.getrlimit(resource.RLIMIT_DATA)[0]
+    most = MOST_MEMORY if ours == resource.RLIM_INFINITY else min(ours, MOST_MEMORY)
+    resource.setrlimit(resource.RLIMIT_DATA, (most, most))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         _serve(socket.socket(fileno=0), leftovers)

@@ -8,6 +8,9 @@ from gui_gym.controllers.desktop.home import MAX_FILE_BYTES
 from gui_gym.envs.task import Suite, Task, Template
 from gui_gym.errors import ConfigError
 from gui_gym.rewards import Guard, Milestone, State
+from gui_gym.rewards.office.files import Archive, UnreadableError
+
+MOST_UNPACKED_BYTES = 2 << 30
 
 
 def suite(
@@ -30,6 +33,8 @@ def suite(
         content = path.read_bytes()
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from error
+    if content.startswith(b"PK\3\4"):
+        _require_modest_zip(path)
     copy = f"Documents/{path.name}"
     task = Task(
         name="document",
@@ -40,3 +45,12 @@ def suite(
         guards=guards,
     )
     return Suite([Template.of(task)])
+
+
+def _require_modest_zip(path: Path) -> None:
+    try:
+        members = Archive(path).members.values()
+    except UnreadableError as error:
+        raise ConfigError(f"{error}. Give a whole copy of the document") from error
+    if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
+        raise ConfigError(f"{path} unpacks to over the limit of {MOST_UNPACKED_BYTES >> 30} GB")

@@ -2,11 +2,14 @@
 
 import contextlib
 import io
+import os
+import time
 
 import docx
 import openpyxl
 import pptx
 import psutil
+import pytest
 
 from gui_gym import Task
 from gui_gym.controllers.desktop import Application
@@ -14,6 +17,10 @@ from gui_gym.controllers.desktop import Application
 BOOK = "Documents/book.xlsx"
 FORMULAS = "def probe(book): return book.Sheets[0].getCellRangeByName('A1:J8').getFormulaArray()"
 TEXT = "def probe(document): return document.Text.String"
+
+
+def only_in_full(*values):
+    return pytest.param(*values, marks=pytest.mark.full)
 
 
 def saved(document):
@@ -68,19 +75,40 @@ def processes(controller):
 
 
 def process_named(controller, name):
-    [process] = [each for each in processes(controller) if each.name() == name]
+    [process] = [each for each in processes(controller) if name_of(each) == name]
     return process
 
 
 def kill(controller, name):
-    process_named(controller, name).kill()
+    (process := process_named(controller, name)).kill()
+    assert eventually(lambda: has_ended(process))
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def name_of(process):
+    """Its name, or nothing if it has ended."""
+    try:
+        return "" if has_ended(process) else process.name()
+    except psutil.NoSuchProcess:
+        return ""
 
 
 @contextlib.contextmanager
 def busy_cores():
-    spinners = [
-        psutil.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(psutil.cpu_count())
-    ]
+    spinners = [psutil.Popen(["sh", "-c", "while :; do :; done"]) for _ in os.sched_getaffinity(0)]
     try:
         yield
     finally:

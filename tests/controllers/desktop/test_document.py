@@ -1,7 +1,14 @@
 import pytest
 
+from gui_gym.envs.libreoffice import document
 from gui_gym.errors import ConfigError
-from tests.controllers.desktop.desktops import FORMULAS, controller_of, saved, workbook
+from tests.controllers.desktop.desktops import (
+    FORMULAS,
+    controller_of,
+    only_in_full,
+    saved,
+    workbook,
+)
 from tests.pages import Played
 
 ID = "gui/LibreOffice-document-v0"
@@ -24,7 +31,9 @@ def test_the_users_file_is_scored_but_never_changed(make, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ['name,price\né,"1,5"\n', "\ufeffname;price\r\né;1,5\r\n"], ids=["plain", "european"]
+    "text",
+    [only_in_full('name,price\né,"1,5"\n'), "\ufeffname;price\r\né;1,5\r\n"],
+    ids=["plain", "european"],
 )
 def test_a_csv_file_opens_without_a_question(make, tmp_path, text):
     (tmp_path / "a.csv").write_bytes(text.encode())
@@ -38,3 +47,12 @@ def test_a_csv_file_opens_without_a_question(make, tmp_path, text):
 def test_an_unusable_file_is_refused(make, tmp_path, name, complaint):
     with pytest.raises(ConfigError, match=complaint):
         make(ID, file=tmp_path / name, instruction="Look.")
+
+
+def test_a_zip_bomb_or_a_cut_file_is_refused_before_it_is_opened(make, tmp_path, monkeypatch):
+    content = saved(workbook())
+    monkeypatch.setattr(document, "MOST_UNPACKED_BYTES", len(content))
+    for kept, complaint in ((content, "unpacks to over"), (content[:999], "not a zip file")):
+        (tmp_path / "a.xlsx").write_bytes(kept)
+        with pytest.raises(ConfigError, match=complaint):
+            make(ID, file=tmp_path / "a.xlsx", instruction="Look.")

@@ -1,20 +1,24 @@
 import os
 import subprocess
 import sys
-import time
+import threading
 from pathlib import Path
 
 import psutil
 import pytest
 
 from gui_gym.actions import Key, Type
-from gui_gym.controllers.desktop import Application, controller, programs
+from gui_gym.controllers.desktop import Application, controller, office, programs
 from gui_gym.errors import BackendError, SetupError, TaskError
 from tests.controllers.desktop.desktops import (
     calc,
     controller_of,
+    eventually,
+    has_ended,
     kill,
+    name_of,
     notepad,
+    only_in_full,
     process_named,
     processes,
     task_for,
@@ -28,27 +32,13 @@ env = gym.make("gui/Task-v0", task=task_for(notepad()), isolation=sys.argv[1])
 env.reset()
 env.unwrapped.announce(0)
 if not (child := os.fork()):
-    time.sleep(60)
+    time.sleep(600)
 print(env.unwrapped.state.controller.desktop.sandbox.folder, child, flush=True)
-time.sleep(60)
+time.sleep(600)
 """
 
 
-def eventually(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return condition()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-@pytest.mark.parametrize("name", ["calc", "writer", "impress"])
+@pytest.mark.parametrize("name", ["calc", only_in_full("writer"), "impress"])
 def test_an_empty_home_shows_a_document_and_no_welcome(launch, name):
     application = launch(Application(name))
     [window] = [each for each in application.env.unwrapped.elements if each.depth == 0]
@@ -84,7 +74,7 @@ def test_nothing_reaches_the_next_episode_or_a_neighbour(launch):
 
 
 @pytest.mark.parametrize(
-    ("start", "keys"), [(notepad, "ctrl+q"), (calc, "ctrl+q"), (calc, "ctrl+w")]
+    ("start", "keys"), [(notepad, "ctrl+q"), only_in_full(calc, "ctrl+q"), (calc, "ctrl+w")]
 )
 def test_closing_the_application_or_the_document_is_the_agents_failure(launch, start, keys):
     application = launch(start())
@@ -94,9 +84,17 @@ def test_closing_the_application_or_the_document_is_the_agents_failure(launch, s
 
 def test_hanging_the_application_is_the_agents_failure(launch):
     probe = "def probe(document):\n    while document.Sheets[0].getCellByPosition(0, 0).Value == 7: pass"
-    sheet = launch(calc(probe=probe), timeout=10)
+    sheet = launch(calc(probe=probe))
+    # Only now, since starting may take any time.
+    controller_of(sheet).desktop._program._line.settimeout(1)
     assert "stopped responding" in sheet.try_to(Type(text="7\n"))
     assert sheet.terminated
+
+
+def test_a_probe_that_returns_too_much_is_the_tasks_error(launch, monkeypatch):
+    monkeypatch.setattr(office, "MOST_REPLY_BYTES", 2**20)
+    with pytest.raises(TaskError, match="over 1 MB"):
+        launch(calc(probe="def probe(document): return 'x' * 2**20"))
 
 
 def test_a_stopped_application_is_no_score(launch):
@@ -133,17 +131,22 @@ def test_an_announced_reset_takes_the_spare_of_any_env(launch):
 
 def test_spares_are_limited_and_everything_goes_at_close(make):
     this = psutil.Process()
-    before = (this.children(), this.num_fds(), this.num_threads())
+    # Earlier tests may have left things that end meanwhile.
+    children, threads, descriptors = (
+        set(this.children()),
+        set(threading.enumerate()),
+        this.num_fds(),
+    )
     env = make("gui/Task-v0", task=task_for(notepad()), spares=1)
     env.reset()
     folder = env.unwrapped.state.controller.desktop.sandbox.folder
     for seed in range(4):
         env.unwrapped.announce(seed)
-    assert eventually(
-        lambda: sum(not has_ended(each) for each in this.children()) == len(before[0]) + 2
-    )
+    assert eventually(lambda: sum(not has_ended(x) for x in set(this.children()) - children) == 2)
     env.close()
-    assert (this.children(), this.num_fds(), this.num_threads()) == before
+    assert set(this.children()) <= children
+    assert set(threading.enumerate()) <= threads
+    assert this.num_fds() <= descriptors
     assert not folder.exists()
 
 
@@ -154,12 +157,13 @@ def test_nothing_outlives_a_killed_owner_even_if_it_forked(isolation):
         command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[3]
     ) as owner:
         folder, child = owner.stdout.readline().split()
-        started = [each for each in owner.children(recursive=True) if each.pid != int(child)]
-        assert {"Xvfb", "mousepad"} <= {each.name() for each in started if not has_ended(each)}
-        owner.kill()
         try:
+            started = [each for each in owner.children(recursive=True) if each.pid != int(child)]
+            assert {"Xvfb", "mousepad"} <= set(map(name_of, started))
+            owner.kill()
             assert eventually(lambda: all(map(has_ended, started)))
         finally:
+            owner.terminate()
             psutil.Process(int(child)).kill()
     assert not os.path.lexists(folder)
     assert not any(Path(f"/dev/shm/faketime_shm_{each.pid}").exists() for each in started)

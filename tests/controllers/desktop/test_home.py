@@ -8,7 +8,14 @@ from gui_gym.actions import Key, Type
 from gui_gym.controllers.desktop import Application
 from gui_gym.controllers.desktop.home import MAX_FILE_BYTES, Home
 from gui_gym.errors import ConfigError
-from tests.controllers.desktop.desktops import BOOK, calc, controller_of, notepad, writer
+from tests.controllers.desktop.desktops import (
+    BOOK,
+    calc,
+    controller_of,
+    notepad,
+    only_in_full,
+    writer,
+)
 
 
 @pytest.fixture
@@ -56,7 +63,7 @@ def test_a_bad_start_is_refused(fields, complaint):
 def test_calc_has_saved_when_the_step_returns(launch, count):
     sheet = launch(calc())
     files = controller_of(sheet)
-    for number in range(count(3, 30)):
+    for number in range(count(2, 30)):
         sheet.do('click(name="A1")', Type(text=f"{number}\n"), Key(keys="ctrl+s"))
         assert (
             openpyxl.load_workbook(io.BytesIO(files.read_file(BOOK))).active["A1"].value == number
@@ -70,14 +77,14 @@ def test_calc_has_saved_when_the_step_returns(launch, count):
 
 def test_the_editor_has_saved_when_the_step_returns(launch, count):
     editor = launch(Application("notepad"))
-    for number in range(count(3, 30)):
+    for number in range(count(2, 30)):
         editor.do(Type(text="é"), Key(keys="ctrl+shift+s"), Key(keys="ctrl+a"))
         editor.do(Type(text=f"{number}.txt\n"))
         saved = controller_of(editor).read_file(f"Documents/{number}.txt")
         assert saved.decode() == "é" * (number + 1)
 
 
-@pytest.mark.parametrize("start", [notepad, calc])
+@pytest.mark.parametrize("start", [only_in_full(notepad), calc])
 def test_a_saved_file_shows_no_real_time_and_can_be_saved_again(launch, start):
     application = launch(start()).do(Key(keys="ctrl+o"))
     before = [each[1:5] for each in application.env.unwrapped.elements if each.role == "option"]

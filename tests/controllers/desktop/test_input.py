@@ -3,7 +3,7 @@ import string
 import pytest
 
 from gui_gym.actions import Click, Drag, Key, Type
-from tests.controllers.desktop.desktops import busy_cores, calc, notepad, writer
+from tests.controllers.desktop.desktops import busy_cores, calc, notepad, only_in_full, writer
 
 ASCII = string.ascii_letters + string.digits + string.punctuation
 CHINESE = "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
@@ -21,7 +21,7 @@ def test_writer_corrects_and_completes_nothing(launch):
     assert launch(writer("")).do(Type(text=text)).seen == text
 
 
-@pytest.mark.parametrize("start", [notepad, writer])
+@pytest.mark.parametrize("start", [only_in_full(notepad), writer])
 def test_300_characters_arrive_in_order_under_load_and_spare_the_clipboard(launch, start):
     editor = launch(start("kept")).do(Key(keys="ctrl+a"), Key(keys="ctrl+x"))
     with busy_cores():

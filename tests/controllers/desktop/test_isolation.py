@@ -13,14 +13,16 @@ from gui_gym.controllers.desktop import confine, describe_isolation, isolation
 from gui_gym.errors import SetupError
 from gui_gym.settings import load_settings
 from tests.controllers.desktop.container import ROOT, restricted_container
-from tests.controllers.desktop.desktops import calc, notepad, workbook
+from tests.controllers.desktop.desktops import calc, notepad, only_in_full, workbook
 from tests.pages import loopback_server
 
 ESCAPE = Key(keys="escape")
 ISOLATIONS = ["bubblewrap", "landlock"]
 # Stands for an agent that has found a way to run code inside LibreOffice.
 INTRUDER = """
-import os, socket, subprocess, sys
+import mmap, os, socket, subprocess, sys
+
+NO_RESERVE = 0x4000
 
 def works(attempt):
     try:
@@ -39,6 +41,7 @@ def probe(_):
         "set the clock": lambda: open(clock, "r+"),
         "remove the clock": lambda: os.remove(clock),
         "find the control channel": lambda: os.listdir("/proc/self/fd"),
+        "take all memory": lambda: mmap.mmap(-1, 9 << 30, mmap.MAP_PRIVATE | NO_RESERVE),
         "connect": lambda: socket.create_connection(("127.0.0.1", {port}), 5),
         "start a program": lambda: subprocess.run("/bin/true"),
     }}
@@ -94,7 +97,7 @@ def test_even_code_in_the_application_is_confined(launch, secret, kind):
         assert launch(calc(probe=probe), isolation=kind).seen == ["write at home"]
 
 
-@pytest.mark.parametrize("kind", ISOLATIONS)
+@pytest.mark.parametrize("kind", [only_in_full("bubblewrap"), "landlock"])
 def test_formulas_links_and_macros_lead_nowhere(launch, secret, kind):
     sheet = launch(calc(workbook(1, 1)), isolation=kind)
     with loopback_server(lambda _: "classified") as (origin, asked):
@@ -120,7 +123,7 @@ def test_running_without_isolation_takes_a_setting(launch, monkeypatch):
     assert describe_isolation(load_settings(isolation="none")).startswith("none")
 
 
-@pytest.mark.parametrize("as_root", [False, True] if os.geteuid() == 0 else [False])
+@pytest.mark.parametrize("as_root", [only_in_full(False), True] if os.geteuid() == 0 else [False])
 def test_both_backends_work_where_user_namespaces_are_forbidden(as_root):
     # Chromium's own sandbox needs them, so an ordinary user has to give that up.
     command = [sys.executable, "-c", EPISODE, "auto" if as_root else "none"]

@@ -15,7 +15,7 @@ from tests.controllers.desktop.desktops import busy_cores, calc, notepad, task_f
 from tests.pages import same
 
 ACTIONS_PER_EPISODE = 50
-REAL_QUIET_SECONDS = 1.0
+REAL_QUIET_TENTHS = 10
 ESCAPE = Key(keys="escape")
 STARTS = {
     "calc": calc,
@@ -69,13 +69,15 @@ def real_time():
         self._clock.set(milliseconds)
         self.catch_up()
 
-    def settle(self, _):
+    def settle(self, is_working):
+        """Each tenth waits for the work that fell due in it, so load only makes the wait longer."""
         self._display.remember()
-        while True:
-            time.sleep(REAL_QUIET_SECONDS)
+        quiet = 0
+        while quiet < REAL_QUIET_TENTHS or is_working():
+            time.sleep(0.1)
             self.catch_up()
-            if not self._display.has_changed():
-                return True
+            quiet = 0 if self._display.has_changed() else quiet + 1
+        return True
 
     frozen_time = environment.frozen_time
     with pytest.MonkeyPatch.context() as patch:
@@ -90,37 +92,38 @@ def real_time():
 )
 def test_observations_are_those_of_a_real_time_clock(launch, count, episode):
     start = STARTS[EPISODES[episode]]()
-    actions = mixed_actions(EPISODES[episode], episode, count(10, ACTIONS_PER_EPISODE))
+    actions = mixed_actions(EPISODES[episode], episode, count(5, ACTIONS_PER_EPISODE))
     with real_time():
         real = play(launch(start), actions)
-    assert differing(actions, play(launch(start), actions), real) == []
-    application = launch(start)
-    with busy_cores():
-        assert differing(actions, play(application, actions), real) == []
+    for load in count([busy_cores], [contextlib.nullcontext, busy_cores]):
+        application = launch(start)
+        with load():
+            assert differing(actions, play(application, actions), real) == []
 
 
-def test_a_replay_is_identical_whatever_the_thinking_time(launch):
+def test_a_replay_is_identical_whatever_the_thinking_time(launch, count):
     now = Type(text='=TEXT(NOW();"YYYY-MM-DD HH:MM:SS.00")\t=RAND()\n')
     actions = [
         now,
         Click(name="A1"),
         Key(keys="ctrl+c"),
-        *mixed_actions("calc", 99, 6),
+        *mixed_actions("calc", 99, count(3, 6)),
         Key(keys="f9"),
     ]
     sheet = launch(calc())
     hasty = play(sheet, actions)
     assert 'value="2025-01-06 09:00:00.25"' in hasty[1]["a11y"]
-    assert differing(actions, play(sheet.reset(), actions, thinking=0.4), hasty) == []
+    assert differing(actions, play(sheet.reset(), actions, thinking=count(0.1, 0.4)), hasty) == []
 
 
-def test_reading_the_tree_and_the_document_changes_no_pixel(launch):
-    start, actions = calc(), mixed_actions("calc", 98, 12)
+def test_reading_the_tree_and_the_document_changes_no_pixel(launch, count):
+    start, actions = calc(), mixed_actions("calc", 98, count(6, 12))
     read = play(launch(start), actions)
     unread = play(launch(replace(start, probe=""), observe="screenshot"), actions)
     for first, second in zip(read, unread, strict=True):
         assert np.array_equal(first["screenshot"], second["screenshot"])
 
 
+@pytest.mark.full
 def test_it_passes_gymnasiums_checker(make):
     check_env(make("gui/Task-v0", task=task_for(notepad("text"))).unwrapped)

@@ -48,6 +48,7 @@ def test_every_task_is_proved(make, count, name):
     assert_proved(make(ID), name, count(1, 10))
 
 
+@pytest.mark.full
 def test_it_keeps_gymnasiums_contract(make):
     check_env(make(ID).unwrapped)
 
@@ -100,10 +101,9 @@ def test_scenario_17_a_file_of_a_longer_name_is_not_the_file(make):
     assert not info["success"]
 
 
-def test_scenario_18_the_keyboard_passes_too(make):
-    env = started(make, "emphasize-header")
-    task = env.unwrapped.task
-    assert follow(env, route(task.other_solutions["the keyboard"], Done()))["success"]
+def test_scenario_18_the_proofs_play_second_routes_too():
+    routes = {name for each in suite().templates for name in each.draw(0).other_solutions}
+    assert {"the keyboard", "the dialog", "another function"} <= routes
 
 
 def test_scenario_19_the_answer_is_not_within_reach(make):
@@ -118,17 +118,18 @@ def test_scenario_19_the_answer_is_not_within_reach(make):
     assert not any(map(answer.search, re.findall(r'value="(.*?)"', at_reset["a11y"])))
 
 
-def test_scenario_20_undone_and_unsaved_work_is_not_paid(make):
+def test_scenario_20_undone_and_unsaved_work_is_not_paid(make, count):
     env, cell, data, _ = summing(make)
     steps, work = env.unwrapped.steps, enter(cell, f"=SUM({data})")
     follow(env, select(cell))
     before_loops = len(steps) - 1
-    for _ in range(10):
+    for _ in range(count(2, 10)):
         assert "total" in reached(follow(env, work))
         assert "total" not in reached(follow(env, keys("ctrl+z")))
     assert sum(rewards_of(steps)[before_loops:]) == pytest.approx(0)
     earned = follow(env, work)["progress"]
-    for damage in (Key(keys="delete"), button("Italic"), button("Percent"), button("Align Center")):
+    damages = Key(keys="delete"), button("Italic"), button("Percent"), button("Align Center")
+    for damage in damages[: count(2, 4)]:
         assert follow(env, route(select(data), damage))["progress"] == 0
         assert follow(env, keys("ctrl+z"))["progress"] == earned > 0
     assert not play(env, Done())[1]["success"]

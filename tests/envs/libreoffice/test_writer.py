@@ -71,6 +71,7 @@ def test_every_task_is_proved(make, count, name):
     assert_proved(make(ID), name, count(1, 10))
 
 
+@pytest.mark.full
 def test_it_keeps_gymnasiums_contract(make):
     check_env(make(ID).unwrapped)
 

@@ -36,7 +36,7 @@ def test_it_needs_no_office_library():
         f"import gymnasium; env = gymnasium.make('gui_gym:{ID}').unwrapped;"
         "[template.draw(0) for template in env.templates]"
     )
-    libraries = ["docx", "pptx", "openpyxl", "lxml", "pypdf", "rapidfuzz"]
+    libraries = ["docx", "pptx", "openpyxl", "lxml", "pypdf", "pypdfium2", "rapidfuzz"]
     subprocess.run([sys.executable, "-c", script, *libraries], check=True, timeout=60)
 
 
@@ -64,10 +64,10 @@ def test_the_right_text_under_a_longer_name_fails(make):
     assert not info["success"]
 
 
-def test_typing_and_deleting_earns_nothing(make):
+def test_typing_and_deleting_earns_nothing(make, count):
     env, task = started(make, "write-note")
     typing = f'type(text="{task.evaluator.goal.decode()}")'
-    for _ in range(10):
+    for _ in range(count(3, 10)):
         paid, _ = play(env, typing)
         taken, info = play(env, 'key(keys="ctrl+a")', 'key(keys="delete")')
         assert paid == -taken > 0
