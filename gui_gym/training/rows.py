@@ -41,6 +41,7 @@ class _Step(NamedTuple):
     """What its advantage and entropy count, beside the other steps that had its prompt."""
 
     barrier_share: float
+    """0 in a group with no signal, where the barrier alone would undo what the model knows."""
 
 
 class Weighing:
@@ -73,14 +74,15 @@ class Weighing:
                 gains = step.advantage + self._config.entropy_coef * surprises
                 row.gains += weight * step.share * gains
                 row.barrier += weight * step.barrier_share * self._config.barrier_coef
-        # The KL term and the barrier have a gradient whatever the advantage.
-        least = -1 if self._config.beta or self._config.barrier_coef else _CANCELLED
-        return [row for row in rows.values() if (row.gains.abs() > least).any()]
+        # The KL term has a gradient whatever the advantage.
+        least = -1 if self._config.beta else _CANCELLED
+        return [row for row in rows.values() if row.barrier or (row.gains.abs() > least).any()]
 
     def _compare(self, group: Sequence[Outcome]) -> None:
         config = self._config
         found = advantages(group, config.step_weight, config.gamma, scaled=config.scale_rewards)
-        self.has_signal.append((group[0].task, any(map(any, found))))
+        has_signal = any(map(any, found))
+        self.has_signal.append((group[0].task, has_signal))
         steps = {
             each.job: list(zip(each.prompts, by_step, strict=True))
             for each, by_step in zip(group, found, strict=True)
@@ -93,7 +95,7 @@ class Weighing:
 
         for job, each in steps.items():
             self._steps[job] = [
-                _Step(gain, gain and share(with_gain[prompt]), share(visits[prompt]))
+                _Step(gain, gain and share(with_gain[prompt]), has_signal * share(visits[prompt]))
                 for prompt, gain in each
             ]
 

@@ -128,14 +128,14 @@ def test_the_gradient_is_that_of_stock_trl_with_each_episode_as_a_completion(
 
 
 @pytest.mark.parametrize("balance_prompts", [False, True])
-def test_the_barrier_pulls_on_every_verb_drawn_or_not_even_without_signal(
-    colours, qwen, balance_prompts
-):
-    envs = [colours(1, reward="sparse") for _ in range(3)]
+def test_the_barrier_pulls_on_every_verb_drawn_or_not(colours, qwen, balance_prompts):
+    # The three take the same step for different pay, so their advantages cancel.
+    envs = [colours(1, reward=lambda _, pay=pay: pay) for pay in range(3)]
     settings = {"barrier_coef": 0.5, "balance_prompts": balance_prompts, "verbs": ["back", "home"]}
-    trainer = qwen(envs, **settings)
+    trainer = qwen(envs, **settings, temperature=0.1)
     episodes, samples, _ = play_group(trainer, envs)
     [choice] = samples[0].choices
+    assert [each.tokens for each in samples] == [samples[0].tokens] * 3
     others = [
         replace(samples[0], choices=[choice._replace(picked=each)])
         for each in range(len(choice.allowed))
@@ -220,7 +220,7 @@ def test_too_many_unscored_episodes_stop_training_with_the_cause(group_of_eight,
 
 
 def test_a_group_without_signal_changes_nothing(colours, qwen):
-    trainer = qwen([colours(1, reward="sparse") for _ in range(2)])
+    trainer = qwen([colours(1, reward="sparse") for _ in range(2)], barrier_coef=1)
     before = [weight.clone() for weight in trainer.model.parameters()]
     assert len(train_and_keep_episodes(trainer)) == 2
     assert all(map(torch.equal, before, trainer.model.parameters()))
