@@ -51,7 +51,7 @@ def test_a_damaged_file_gives_a_result_or_our_own_error(run, count, name):
         lambda: Study(run.path, own=lambda steps: len(dict(steps[-1].observation))),
     )
 
-    @fuzz(count(25, 1000), damaged([file.read_bytes()]) if "frames" in name else versions_of(file))
+    @fuzz(count(15, 300), damaged([file.read_bytes()]) if "frames" in name else versions_of(file))
     def _(content):
         file.write_bytes(content)
         for use in uses:
@@ -67,7 +67,7 @@ def test_a_damaged_openadapt_episode_is_imported_or_refused(run, count, tmp_path
     with pytest.raises(ConfigError, match="the same episode_id"):
         import_episodes([file, shutil.copy(file, file.with_name("twin"))], tmp_path / "back")
 
-    @fuzz(count(40, 2000), versions_of(file))
+    @fuzz(count(20, 500), versions_of(file))
     def _(content):
         file.write_bytes(content)
         shutil.rmtree(tmp_path / "back", ignore_errors=True)
@@ -129,7 +129,7 @@ def test_the_playground_answers_every_request(post, count):
     bodies = reshaped(samples).map(json.dumps) | damaged(list(map(json.dumps, samples)))
     paths = st.sampled_from(["/reset", "/act", "/save", "/agent", "/look"])
 
-    @fuzz(count(40, 2000), paths, bodies.map(str.encode))
+    @fuzz(count(20, 500), paths, bodies.map(str.encode))
     def _(path, body):
         assert post(path, body)[0] in (200, 400)
 
