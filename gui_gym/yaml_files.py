@@ -102,7 +102,7 @@ class ModestLoader(Composer, yaml.CSafeLoader):
         self._depth -= 1
         if not isinstance(event, yaml.AliasEvent):
             self._count(1, len(event.value) if isinstance(event, yaml.ScalarEvent) else 0)
-            if event.anchor:
+            if isinstance(event, yaml.NodeEvent) and event.anchor:
                 self._anchored[node] = (self._values - before[0], self._characters - before[1])
         elif node in self._anchored:
             self._count(*self._anchored[node])

@@ -54,7 +54,8 @@ def test_neither_ambient_credentials_nor_a_proxy_are_used_on_loopback(monkeypatc
 
 
 @pytest.mark.parametrize("failure", [Answer(status=429), Answer(status=502), Answer(b"{cut")])
-def test_a_passing_failure_is_retried(failure):
+def test_a_passing_failure_is_retried(failure, monkeypatch):
+    monkeypatch.setattr("gui_gym.model_api._FIRST_PAUSE", 0.001)
     with endpoint(in_turn(failure, completion("Hi"))) as (origin, asked):
         assert client(origin).chat(HELLO).text == "Hi"
     assert len(asked) == 2

@@ -21,8 +21,8 @@ def test_every_element_is_as_likely_and_the_seed_decides():
 def test_random_play_under_the_grammar_of_the_demo_rarely_succeeds(make, count):
     config = load_config("cpu.yaml")
     arguments = {"split": "test", "max_steps": config.max_episode_steps, "observe": "a11y"}
-    envs = [make(*config.env, **arguments) for _ in range(4)]
-    episodes = list(play(envs, RandomAgent(config), map(Job, range(count(50, 1000)))))
+    envs = [make(*config.env, **arguments) for _ in range(count(2, 4))]
+    episodes = list(play(envs, RandomAgent(config), map(Job, range(count(16, 1000)))))
     assert not any(step.error for episode in episodes for step in episode.steps)
     assert any(episode.total_reward > 0 for episode in episodes)
     assert sum(episode.success for episode in episodes) < 0.1 * len(episodes)

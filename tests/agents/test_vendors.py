@@ -220,7 +220,8 @@ def test_an_empty_or_cut_reply_is_refused_and_not_taken_for_the_end(kind, say):
 
 
 @BOTH
-def test_an_overload_is_retried_and_an_outage_is_unscored(kind, say):
+def test_an_overload_is_retried_and_an_outage_is_unscored(kind, say, monkeypatch):
+    monkeypatch.setattr("gui_gym.model_api._FIRST_PAUSE", 0.001)
     assert not played(kind, Answer(status=529), Answer(b"{cut"), say("Done."))[0].unscored
     assert "429" in played(kind, Answer(status=429, headers={"Retry-After": "999"}))[0].unscored
     assert "other than a reply" in played(kind, Answer({"hello": 1}))[0].unscored

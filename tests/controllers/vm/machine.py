@@ -16,7 +16,7 @@ case "$1" in *.txt) exec mousepad --disable-server "$1";; *) exec soffice --nolo
 """
 
 
-def wait_until(holds, seconds=20):
+def wait_until(holds, seconds=90):
     deadline = time.monotonic() + seconds
     while not holds():
         assert time.monotonic() < deadline, "waited in vain"

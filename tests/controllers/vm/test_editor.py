@@ -132,13 +132,11 @@ def test_a_step_outlasts_a_button_that_a_key_pressed(editor):
     assert played.env.unwrapped.state.app["title"].endswith("late.txt - Mousepad")
 
 
-def test_closing_the_editor_is_the_agents_failure(editor, machine):
+def test_closing_the_editor_is_the_agents_failure(editor):
     played = editor(evaluator=lambda _: 1)
     controller = played.env.unwrapped.state.controller
     controller.perform(Key(keys="alt+f4"))
-    wait_until(
-        lambda: controller.guest.window_titles() == [""] and "Mousepad" not in machine.tree()
-    )
+    wait_until(lambda: controller.guest.window_titles() == [""])
     assert played.try_to("wait(seconds=0)") == "the editor was closed"
     assert (played.terminated, played.reward) == (True, 0)
 

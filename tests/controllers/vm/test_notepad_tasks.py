@@ -16,12 +16,12 @@ from gui_gym.runs.doctor import examine
 from tests.pages import Played
 
 ID = "gui/WAA-notepad-v0"
-OTHER_TASKS = ["append-line", "count-word", "replace-name", "edit-settings", "sort-copy"]
+OTHER_TASKS = ["write-note", "count-word", "replace-name", "edit-settings", "sort-copy"]
 IMPORTED = Task(start=VmStart("imported"), instruction="Try.", evaluator=lambda _: 0)
 
 
 def test_an_episode_does_not_make_the_next_pass(make, serve):
-    played = Played(make(ID, task="write-note", url=serve().url))
+    played = Played(make(ID, task="append-line", url=serve().url))
     assert "a stand-in" in played.info["backend"]
     for action in played.env.unwrapped.solution():
         played.do(action)

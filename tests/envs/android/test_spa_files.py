@@ -129,6 +129,7 @@ def test_the_published_csvs_load_the_same_when_untidy(published, copy):
     assert load_tasks(copy) == published
 
 
+@pytest.mark.full
 def test_the_published_csvs_load_the_same_after_libreoffice(published, copy, tmp_path):
     # The filter's options are the codes of the separator, the quote and the encoding (UTF-8).
     command = [

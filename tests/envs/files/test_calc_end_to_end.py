@@ -88,6 +88,22 @@ def test_on_the_local_desktop(origin, make, tmp_path):
     assert scores(played.reset().do(total("=B2*B3"))) == (0, 0)
 
 
+def test_through_the_vm_controller_with_a_command_for_calc(origin, make, tmp_path, machine, serve):
+    """Set-up, `postconfig` and scoring, with no LibreOffice to wait for."""
+    task = total_task(
+        origin, postconfig=[step("execute", command=["cp", "~/new", "~/prices.xlsx"])]
+    )
+    task |= {"config": task["config"][:1], "related_apps": []}
+    settings = {"url": serve().url, "observe": "screenshot", "size": (80, 60), "quiet": 0}
+    played = Played(make("gui/Task-v0", task=write(tmp_path / "a.json", task), **settings))
+    assert (machine.home / "prices.xlsx").read_bytes() == FILES["/input"]
+    (machine.home / "new").write_bytes(FILES["/gold"])
+    assert scores(played.do("move(x=1, y=1)")) == (1, 1)
+    with pytest.raises(SetupError, match="already played"):
+        played.reset()
+
+
+@pytest.mark.full
 def test_through_the_vm_controller(origin, make, tmp_path, machine, serve):
     server = serve()
     write(machine.programs / "pyautogui.py", Path(x11.__file__).read_text() + PYAUTOGUI)
