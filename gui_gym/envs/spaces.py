@@ -32,6 +32,11 @@ class Pictures(spaces.Box):
             for each in (self.low, self.high, self.bounded_below, self.bounded_above)
         )
 
+    def __eq__(self, other: object) -> bool:
+        return self.shape == other.shape if isinstance(other, Pictures) else super().__eq__(other)
+
+    __hash__ = None  # type: ignore[assignment]
+
 
 @vector_utils.batch_space.register(Pictures)
 def _batch_pictures(space: Pictures, n: int = 1) -> Pictures:

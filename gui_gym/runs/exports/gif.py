@@ -49,4 +49,5 @@ def _picture(pixels: Pixels | None, episode: EpisodeRecord, step: StepRecord | N
     lines = [textwrap.shorten(text[:2000], columns) for text in (episode.instruction, caption)]
     font = ImageFont.load_default(_FONT_SIZE)
     canvas.multiline_text((10, height + 10), "\n".join(lines), "white", font, spacing=8)
-    return picture
+    # Saving would pick the palette by median cut, which takes three times as long.
+    return picture.quantize(method=Image.Quantize.FASTOCTREE)
