@@ -223,6 +223,7 @@ def runs(folder):
 
 
 def updates(folder):
+    import gui_gym.training.session  # noqa: F401  So that no call below has the imports.
     from gui_gym.training.tiny import save_tiny_model
 
     save_tiny_model("qwen2_5", folder / "model")
