@@ -27,10 +27,8 @@ class Pictures(spaces.Box):
     def __init__(self, shape: tuple[int, ...]) -> None:
         super().__init__(0, 255, (1,), np.uint8)
         self._shape = shape
-        self.low, self.high, self.bounded_below, self.bounded_above = (
-            np.broadcast_to(each, shape)
-            for each in (self.low, self.high, self.bounded_below, self.bounded_above)
-        )
+        for bound in ("low", "high", "bounded_below", "bounded_above"):
+            setattr(self, bound, np.broadcast_to(getattr(self, bound), shape))
 
     def __eq__(self, other: object) -> bool:
         return self.shape == other.shape if isinstance(other, Pictures) else super().__eq__(other)

@@ -77,8 +77,9 @@ class ActorLink:
             if fault := self.receive().fault:
                 raise fault.error()
             if _may_go_past_ray(settings):
+                host = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
                 with contextlib.suppress(LineDownError):  # Past a firewall, calls still work.
-                    self._line = Line.offer(ray.util.get_node_ip_address(), self._invite)
+                    self._line = Line.offer(host, self._invite)
         except BaseException:
             self.close()
             raise

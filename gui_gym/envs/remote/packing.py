@@ -67,7 +67,7 @@ class Unpacker(_End):
             png = self._png = self._png if scene.keeps_png else scene.png
             if scene.pixels:
                 self._patch(pixels, scene.pixels)
-            else:
+            elif png:
                 pixels[:] = self._pixels[:] = imagecodecs.spng_decode(png)[..., :3]
         if scene.elements:
             count, changed = orjson.loads(imagecodecs.zstd_decode(scene.elements))
