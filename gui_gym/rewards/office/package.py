@@ -76,12 +76,12 @@ def text_at(node: Node | None, path: str) -> str:
 
 def name_of(node: Node) -> str:
     """Return a node's tag without its namespace."""
-    return _local_name(node.tag)
+    return _local_name(str(node.tag))
 
 
 @functools.lru_cache(maxsize=2048)
-def _local_name(tag: object) -> str:
-    return str(tag).rpartition("}")[2]
+def _local_name(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
 def is_on(value: str | None) -> bool:
