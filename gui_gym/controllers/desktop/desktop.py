@@ -84,13 +84,16 @@ class Desktop:
             # However many hops the last step took, this one begins at the same time.
             self._pace.hop_to(self._step_time + STEP_MILLISECONDS)
             for milliseconds in self._hands.perform(action):
-                self._pace.catch_up()
+                self._catch_up()
                 if milliseconds:
                     self._pace.hop(milliseconds)
-            self._pace.catch_up()
+            self._catch_up()
             self._step_time = self._clock.milliseconds
             self.has_settled = self._settle()
-            if not self._display.shows_file_dialog():
+            if self._display.focus_new_file_dialog():
+                self._pace.catch_up()
+                self.has_settled = self._settle()
+            if not self._display.file_dialogs:
                 self.home.date_folders()
             elif self.home.hide_real_times():
                 self._await_file_list()
@@ -154,6 +157,11 @@ class Desktop:
             self._settle()
         self._look(tree=True)  # The first look is the slow one.
         self._pace.catch_up()
+
+    def _catch_up(self) -> None:
+        self._pace.catch_up()
+        if self._display.focus_new_file_dialog():
+            self._pace.catch_up()
 
     def _settle(self) -> bool:
         return self._pace.settle(self._is_working)

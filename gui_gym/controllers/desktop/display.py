@@ -69,6 +69,7 @@ class Display:
         server.connect(sandbox.x_socket(number))
         self.server = x11.Connection(server, cookie)
         cleanup.callback(self.server.close)
+        self.file_dialogs: set[int] = set()
 
     def leader(self) -> int | None:
         """Return the hidden window that stands for the application, once it shows another."""
@@ -87,11 +88,23 @@ class Display:
         }
         return sorted(windows, key=lambda window: heights.get(window[0], 0))
 
-    def shows_file_dialog(self) -> bool:
-        """Whether one of GTK's is open."""
-        windows = self.server.windows(self.server.root, "_NET_CLIENT_LIST")[1:]
-        roles = (self.server.property(window, "WM_WINDOW_ROLE") for window in windows)
-        return b"GtkFileChooserDialog" in roles
+    def focus_new_file_dialog(self) -> bool:
+        """Focus one of GTK's that has opened since the last call, and say whether there was one.
+
+        The window manager leaves this to us. A dialog that is focused before it has read its
+        folder fills in a file's name, so the two would race.
+        """
+        before, self.file_dialogs = (
+            self.file_dialogs,
+            {
+                window
+                for window in self.server.windows(self.server.root, "_NET_CLIENT_LIST")[1:]
+                if self.server.property(window, "WM_WINDOW_ROLE") == b"GtkFileChooserDialog"
+            },
+        )
+        for window in self.file_dialogs - before:
+            self.server.activate(window)
+        return not self.file_dialogs <= before
 
     def remember(self) -> None:
         """Begin to watch for changes from the present frame."""

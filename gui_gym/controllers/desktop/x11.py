@@ -15,6 +15,7 @@ _QUERY_TREE, _INTERN_ATOM, _GET_PROPERTY, _SEND_EVENT, _GET_INPUT_FOCUS = 15, 16
 _QUERY_EXTENSION, _CHANGE_KEYBOARD_MAPPING, _GET_KEYBOARD_MAPPING = 98, 100, 101
 _CHANGE_KEYBOARD_CONTROL, _AUTO_REPEAT_MODE = 102, 0x80
 _XTEST_FAKE_INPUT, _CLIENT_MESSAGE, _REPLY = 2, 33, 1
+_SUBSTRUCTURE_REDIRECT, _FROM_A_PAGER = 1 << 20, 2
 
 
 def authority_file(cookie: bytes) -> bytes:
@@ -53,6 +54,12 @@ class Connection:
         event = struct.pack("<BB2xII20x", _CLIENT_MESSAGE, 32, window, 0)
         self._tell(_SEND_EVENT, struct.pack("<II", window, 0) + event)
 
+    def activate(self, window: int) -> None:
+        """Have the window manager focus a window, as for a pager."""
+        kind = self._atom("_NET_ACTIVE_WINDOW")
+        event = struct.pack("<BB2xIII16x", _CLIENT_MESSAGE, 32, window, kind, _FROM_A_PAGER)
+        self._tell(_SEND_EVENT, struct.pack("<II", self.root, _SUBSTRUCTURE_REDIRECT) + event)
+
     def sync(self) -> None:
         """Wait until the server has done everything so far."""
         self._ask(_GET_INPUT_FOCUS)
@@ -79,15 +86,18 @@ class Connection:
 
     def property(self, window: int, name: str) -> bytes:
         """Return a property's value, or nothing if it or the window does not exist."""
-        if name not in self._atoms:
-            self._atoms[name] = _numbers(self._ask(_INTERN_ATOM, _counted(name))[8:12])[0]
-        reply = self._ask(_GET_PROPERTY, struct.pack("<5I", window, self._atoms[name], 0, 0, 1024))
+        reply = self._ask(_GET_PROPERTY, struct.pack("<5I", window, self._atom(name), 0, 0, 1024))
         return reply[32 : 32 + reply[1] // 8 * _numbers(reply[16:20])[0]]
 
     def close(self) -> None:
         """Hang up."""
         self._replies.close()
         self._server.close()
+
+    def _atom(self, name: str) -> int:
+        if name not in self._atoms:
+            self._atoms[name] = _numbers(self._ask(_INTERN_ATOM, _counted(name))[8:12])[0]
+        return self._atoms[name]
 
     def _tell(self, opcode: int, body: bytes = b"", detail: int = 0) -> None:
         body = _padded(body)

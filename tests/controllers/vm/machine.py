@@ -52,8 +52,9 @@ class Machine:
         bus.with_suffix(".xml").write_text(BUS_CONFIGURATION.format(socket=bus))
         self._first_line(["dbus-daemon", f"--config-file={bus}.xml", "--print-address"])
         self.start(["/usr/libexec/at-spi2-registryd"])
-        rules = resources.files("gui_gym.controllers.desktop") / "profile" / "openbox.xml"
-        ready = Path(folder, "ready")
+        local = resources.files("gui_gym.controllers.desktop") / "profile" / "openbox.xml"
+        rules, ready = Path(folder, "openbox.xml"), Path(folder, "ready")
+        rules.write_text(local.read_text().replace("<focus>no</focus>", ""))
         self.start(["openbox", "--config-file", str(rules), "--startup", f"touch {ready}"])
         wait_until(ready.exists)
 

@@ -26,6 +26,18 @@ def test_every_task_is_proved(make, count, name):
     assert_proved(make(ID), name, count(1, 10))
 
 
+def test_the_save_dialog_is_focused_only_once_it_has_read_its_folder(make, monkeypatch):
+    def name_field():
+        env, _ = started(make, "count-word")
+        play(env, 'key(keys="ctrl+n")', SAVE)
+        field = env.unwrapped.view.find("textbox", "Name")
+        return field.value, "focused" in field.states
+
+    assert name_field() == ("", True)
+    monkeypatch.setattr("gui_gym.controllers.desktop.x11.Connection.activate", lambda *_: None)
+    assert name_field() == ("", False)
+
+
 def test_it_keeps_gymnasiums_contract(make):
     check_env(make(ID).unwrapped)
 

@@ -25,5 +25,6 @@
   </mouse>
   <applications>
     <application type="normal"><maximized>yes</maximized></application>
+    <application role="GtkFileChooserDialog"><focus>no</focus></application>
   </applications>
 </openbox_config>
