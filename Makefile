@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # A file's tests share its browsers, desktops and models, so they stay in one worker.
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: setup demo test-setup test test-full lint
 

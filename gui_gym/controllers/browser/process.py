@@ -98,6 +98,7 @@ class Browser:
 
     _running: "list[Browser]" = []  # noqa: RUF012
     _sharing = threading.RLock()
+    _known_to_start: set[Settings] = set()  # noqa: RUF012
 
     def __init__(self, settings: Settings, scale: float) -> None:
         program = find_browser(settings)
@@ -161,11 +162,14 @@ class Browser:
         try:
             self.connection.call("Target.setAutoAttach", **_HOLD_NEW_TABS)
             self.version = self.connection.call("Browser.getVersion")["product"].split("/")[-1]
+            self._known_to_start.add(self._made_for[0])
         except BackendError as error:
             assert self.process.stderr
             self._kill()
             log = self.process.stderr.read().decode(errors="replace").strip()
             self._stop()
+            if self._made_for[0] in self._known_to_start:
+                raise BackendError(f"the browser did not start this time: {error}") from error
             if "sandbox" in log.lower():
                 raise SetupError(
                     "Chromium cannot start its sandbox, since this machine forbids user "

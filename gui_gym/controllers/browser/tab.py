@@ -179,9 +179,8 @@ class Tab:
             frame = self._begin_frame(screenshot)
             self.has_drawn |= not screenshot and frame.get("hasDamage", False)
             if not (screenshot or self.has_drawn):
-                frame = self._begin_frame(
-                    True
-                )  # Only a picture proves that there is no more to it.
+                # Only a picture proves that there is no more to it.
+                frame = self._begin_frame(screenshot=True)
             picture = frame.get("screenshotData")
         else:
             reply = self.replies(self.send(("Page.captureScreenshot", _PNG)))[0]

@@ -6,12 +6,15 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import gymnasium as gym
 import psutil
 import pytest
 
 from gui_gym import BackendError, Milestone, SetupError
+from gui_gym.controllers.browser.process import find_browser
+from gui_gym.settings import Settings
 from tests.pages import browser_processes, kill_browser, page_task, same, sampled
 
 OWNER = """
@@ -165,6 +168,20 @@ def test_a_missing_or_broken_browser_is_named_by_the_first_reset(make, browser, 
     env = make("gui/Task-v0", task=page_task(""), browser=browser)
     with pytest.raises(SetupError, match=fix):
         env.reset()
+
+
+def test_a_browser_that_has_worked_and_is_killed_as_it_starts_is_a_fault_to_retry(make, tmp_path):
+    doomed, program = tmp_path / "doomed", tmp_path / Path(real := find_browser(Settings())).name
+    program.write_text(f'#!/bin/sh\nrm {doomed} 2>&- && kill -9 $$\nexec {real} "$@"\n')
+    program.chmod(0o755)
+    first, second = (make("gui/Task-v0", task=page_task(""), browser=str(program)) for _ in "12")
+    first.reset()
+    first.close()
+    doomed.touch()
+    with contextlib.suppress(BackendError):
+        second.reset()
+    assert not doomed.exists()
+    assert second.reset()[0]["instruction"]
 
 
 @pytest.mark.parametrize(("user", "sandboxed"), [(0, False), (1000, True)])
