@@ -80,7 +80,10 @@ class Blocks:
         seen = np.concatenate([columns for _, columns in blocks])
         own = np.concatenate([run.path[-run.tokens :] for run in runs])
         masks = [_mask(*block).to(like)[None, None] for block in blocks]
-        return cls(masks, *(torch.from_numpy(it).to(like.device) for it in (seen, own)), memory)
+        device = like.device
+        return cls(
+            masks, torch.tensor(seen, device=device), torch.tensor(own, device=device), memory
+        )
 
 
 def attend_in_blocks(model: Any) -> None:
@@ -106,9 +109,10 @@ def _attend(
         states = blocks.memory.store(layer, blocks.own, states)
     queries = torch.split(query, [mask.size(2) for mask in blocks.masks], 2)
     seen = torch.split(states.index_select(2, blocks.seen), [it.size(3) for it in blocks.masks], 2)
+    halves = (torch.chunk(each, 2) for each in seen)
     outputs = [
-        sdpa_attention_forward(layer, asking, *torch.chunk(shown, 2), mask, **options)[0]
-        for asking, shown, mask in zip(queries, seen, blocks.masks, strict=True)
+        sdpa_attention_forward(layer, asking, keys, values, mask, **options)[0]
+        for asking, (keys, values), mask in zip(queries, halves, blocks.masks, strict=True)
     ]
     return torch.cat(outputs, 1), None
 

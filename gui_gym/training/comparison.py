@@ -48,8 +48,8 @@ class Comparison:
         for place, (reward, runs) in enumerate(self.runs.items()):
             for run in runs:
                 episodes, colour = [each.episodes for each in run.heldout], f"C{place}"
-                bounds = ([each.interval[side] for each in run.heldout] for side in (0, 1))
-                axes.fill_between(episodes, *bounds, color=colour, alpha=0.12, linewidth=0)
+                low, high = ([each.interval[side] for each in run.heldout] for side in (0, 1))
+                axes.fill_between(episodes, low, high, color=colour, alpha=0.12, linewidth=0)
                 successes = [each.success for each in run.heldout]
                 name = f"{reward} ({len(runs)} seed{'s' * (len(runs) > 1)})"
                 [lines[name]] = axes.plot(episodes, successes, "o-", color=colour, markersize=4)

@@ -18,7 +18,8 @@ class FusedLora(lora.Linear):
             return super().forward(x, *args, **kwargs)
         rows = x.flatten(0, -2)
         result: torch.Tensor = self.base_layer(rows)
+        halves: tuple[Any, Any] = self.lora_A, self.lora_B
         for name in self.active_adapters:
-            down, up = (it[name].weight.to(x.dtype) for it in (self.lora_A, self.lora_B))
+            down, up = (half[name].weight.to(x.dtype) for half in halves)
             result = torch.addmm(result, rows @ down.T, up.T, alpha=self.scaling[name])
         return result.view(*x.shape[:-1], -1)

@@ -159,7 +159,8 @@ class GuiGRPOTrainer(GRPOTrainer):
         picked, evenness = score(model, samples, self.temperature)
         loss: torch.Tensor = self.compute_loss(model, batch | {"sampling_mask": picked[None]})
         weights = evenness.new_tensor([row.barrier for row in rows for _ in row.sample.choices])
-        return loss - weights @ evenness * self.accelerator.num_processes / divisor
+        processes: int = self.accelerator.num_processes
+        return loss - weights @ evenness * processes / divisor
 
     def _accumulate(self) -> torch.Tensor:
         update, started = self.state.global_step, time.perf_counter()
