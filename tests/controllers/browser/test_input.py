@@ -127,7 +127,9 @@ def test_a_click_lands_on_a_page_that_missed_its_first_frames(show, monkeypatch,
         env={"observe": observe},
     )
     missed, begin_frame = [{"hasDamage": False}] * 3, Tab._begin_frame
-    monkeypatch.setattr(Tab, "_begin_frame", lambda *x: missed.pop() if missed else begin_frame(*x))
+    monkeypatch.setattr(
+        Tab, "_begin_frame", lambda *x, **y: missed.pop() if missed else begin_frame(*x, **y)
+    )
     assert page.do('click(name="On")', 'click(name="Go")').seen == 1
 
 

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from gui_gym.controllers.browser.tab import Tab
 from tests.pages import Played, loopback_server, same
 
 pytestmark = pytest.mark.usefixtures("each_browser")
@@ -70,6 +71,20 @@ def test_the_clock_stands_still_through_a_chain_of_requests_and_a_navigation(sho
     shows = "<script>show = () => document.body.append('Shown')</script>"
     html = f"""{shows}<button onclick="(async () => {{ {script} }})()">Go</button>"""
     page = show(html, others={"/late": f"{shows}<body onload='setTimeout(show, 900)'>"})
+    assert "Shown" in page.do('click(name="Go")').names()
+
+
+def test_time_that_reaches_a_new_page_before_it_has_loaded_is_kept_for_it(show, monkeypatch):
+    """The browser holds a command back for the next page, if it overtakes the news of that page."""
+    late = """<body onload="setTimeout(() => document.body.append('Shown'), 900)"><img src=/a>"""
+    page = show("<a href=/late>Go</a>", others={"/late": late, "/a": ""})
+
+    def await_the_new_page_alone(tab):
+        tab._await(lambda: tab.is_quiet or tab.url.endswith("/late"))
+        if tab.url.endswith("/late"):
+            monkeypatch.undo()
+
+    monkeypatch.setattr(Tab, "await_loading", await_the_new_page_alone)
     assert "Shown" in page.do('click(name="Go")').names()
 
 

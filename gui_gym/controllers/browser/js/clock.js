@@ -18,6 +18,7 @@ const clock = {
   scheduled: false,
   requested: false,
   stopped: false,
+  hasRun: false,
   animations: new Set(),
 };
 const currentDate = () => clock.date + clock.now;
@@ -127,6 +128,9 @@ const runClock = async (milliseconds, mayStop) => {
   const start = clock.now;
   const end = start + milliseconds;
   holdAnimations();
+  // The browser holds a call back for the next document, if it overtakes the news of a navigation.
+  clock.requested ||= !clock.hasRun && document.readyState !== 'complete';
+  clock.hasRun = true;
   // An action or an answer may lead to a request that the controller has not heard of yet.
   for (let tasks = clock.stopped ? TASKS_TO_READ_AN_ANSWER : 1; tasks > 0; tasks--) await nextTask();
   for (let next; !mustStop() && (next = nextTimer(end)); ) {
