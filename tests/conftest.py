@@ -22,6 +22,9 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     # A background job inherits an ignored SIGINT, and the tests of Ctrl-C would never end.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(config, "workerinput"):
+        # torch's threads spin while they wait for one that the other worker keeps from its core.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     config.addinivalue_line("markers", "full: a long check that only `make test-full` runs")
 
 
