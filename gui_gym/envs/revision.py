@@ -128,11 +128,14 @@ class Revision:
         return lambda state: facts.items() <= self._live(state).items()
 
     def _file_has(self, path: str, facts: Facts) -> Check:
-        return file_check(path, lambda content: self._read(content) == facts)
+        # With `self` in it, `_is_saved` would be a cycle that keeps a finished episode's frames.
+        read = self._read
+        return file_check(path, lambda content: read(content) == facts)
 
-    def _read(self, content: bytes) -> Facts:
-        free = {key for edit in self.edits for key in edit.free}
-        return {key: value for key, value in self.reader.saved(content).items() if key not in free}
+    @functools.cached_property
+    def _read(self) -> Callable[[bytes], Facts]:
+        saved, free = self.reader.saved, {key for edit in self.edits for key in edit.free}
+        return lambda content: {key: it for key, it in saved(content).items() if key not in free}
 
     @functools.cached_property
     def _before(self) -> Facts:
