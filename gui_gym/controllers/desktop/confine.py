@@ -15,11 +15,17 @@ _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _CAPABILITY_VERSION = 22, 38, 0x20080522
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_FOLDER, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _RIGHTS_IN_VERSION = {1: 13, 2: 14, 3: 15}
 _VERSION_WITH_SCOPES, _SCOPE_SIGNALS = 6, 2
+_CLOSE_ON_EXEC = 1
 
 
 def landlock_version() -> int:
     """Return the version of the kernel's Landlock, or 0 if it has none."""
     return max(int(_LIBC.syscall(_CREATE_RULESET, None, ctypes.c_size_t(0), 1)), 0)
+
+
+def memory_file(name: str) -> int:
+    """Open anonymous memory. The portable Pythons that uv installs lack `os.memfd_create`."""
+    return _checked(_LIBC.memfd_create(name.encode(), _CLOSE_ON_EXEC))
 
 
 def _checked(result: int) -> int:

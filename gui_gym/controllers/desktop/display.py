@@ -12,6 +12,7 @@ import numpy as np
 
 from gui_gym.controllers.desktop import x11
 from gui_gym.controllers.desktop.activity import Activity
+from gui_gym.controllers.desktop.confine import memory_file
 from gui_gym.controllers.desktop.sandbox import Sandbox
 from gui_gym.controllers.desktop.tree import Window
 from gui_gym.controllers.protocol import Pixels
@@ -43,7 +44,7 @@ class Display:
         # Anonymous memory has no name that the agent could open, and needs no room in /dev/shm.
         (sandbox.folder / "display/Xvfb_screen0").symlink_to("/proc/self/fd/4")
         ours, theirs = socket.socketpair()
-        with ours, theirs, os.fdopen(os.memfd_create("screen"), "rb") as memory:
+        with ours, theirs, os.fdopen(memory_file("screen"), "rb") as memory:
             screen = ("-screen", "0", f"{size.width}x{size.height}x24")
             unused = () if sandbox.isolation == "bubblewrap" else ("-nolisten", "unix")
             command = (

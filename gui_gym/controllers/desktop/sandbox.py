@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from gui_gym.controllers.desktop.confine import memory_file
 from gui_gym.controllers.desktop.isolation import (
     Isolation,
     bubblewrap,
@@ -89,7 +90,7 @@ class Sandbox:
         words = (*confinement, "/usr/bin/env", "-i", "-C", folder, *variables, *command)
         for path in (self.folder, *self.folder.rglob("*")) if self._uid else ():
             os.chown(path, self._uid, self._uid, follow_symlinks=False)
-        with os.fdopen(os.memfd_create("filter"), "wb") as rules:
+        with os.fdopen(memory_file("filter"), "wb") as rules:
             os.pwrite(rules.fileno(), system_call_filter(faces_agent=faces_agent), 0)
             message = b"\0".join(map(os.fsencode, words))
             socket.send_fds(self._warden, [message], [*descriptors, rules.fileno()])

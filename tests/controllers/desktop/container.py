@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from gui_gym.controllers.desktop import seccomp
+from gui_gym.controllers.desktop.confine import memory_file
 from gui_gym.controllers.desktop.seccomp import _fail, _statement
 
 ROOT = Path(__file__).parents[3]
@@ -42,7 +43,7 @@ def open_to_all(folders):
 @contextlib.contextmanager
 def restricted_container(as_root):
     """Yields the start of a command, and a descriptor that it must inherit."""
-    with os.fdopen(os.memfd_create("filter"), "wb") as rules:
+    with os.fdopen(memory_file("filter"), "wb") as rules:
         os.pwrite(rules.fileno(), no_namespaces(), 0)
         command = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent", "--setenv", "HOME", "/tmp"]
         command += ["--perms", "1777", "--size", str(64 * 2**20), "--tmpfs", "/dev/shm"]
