@@ -188,7 +188,8 @@ class VmController:
         guest = self.guest
         quiet, limit = guest.settling
         settling = (quiet + longer, limit + longer) if settle and quiet else (0, 0)
-        record = (guest.own_folder, self._episode, played)
+        window_class = self._start.window_classes.get(guest.platform, "") if self._start else ""
+        record = (guest.own_folder, self._episode, played, window_class)
         self._real_size = Size(*guest.on_screen("act_in_episode", *record, events, *settling))
         self._look = None
 

@@ -6,13 +6,13 @@ from importlib import resources
 from typing import Any
 
 from gui_gym.controllers.desktop import Application
-from gui_gym.controllers.vm.guest import Guest
+from gui_gym.controllers.vm.guest import Guest, Platform
 from gui_gym.controllers.vm.remote import RemoteGuest
 from gui_gym.controllers.vm.start import VmStart
 from gui_gym.controllers.vm.tree import parse_tree, text_area_of
 from gui_gym.errors import ApplicationLostError, ConfigError
 
-_WINDOW_CLASSES = {"windows": "Notepad", "linux": "mousepad.Mousepad"}
+_WINDOW_CLASSES: dict[Platform, str] = {"windows": "Notepad", "linux": "mousepad.Mousepad"}
 _REOPENED_TABS = "AppData/Local/Packages/Microsoft.WindowsNotepad_8wekyb3d8bbwe/LocalState/TabState"
 _MOUSEPAD_SETTINGS = ("glib-2.0/settings/keyfile", "gtk-3.0/settings.ini")
 
@@ -21,7 +21,14 @@ def on_vm(application: Application) -> VmStart:
     """Return a start with the same files and `state.app`, which cleans up after itself."""
     if application.name != "notepad":
         raise ConfigError(f"only Notepad tasks can be moved to a VM, not {application.name} tasks")
-    return VmStart("notepad", partial(_open, application), ("notepad",), None, _clean_up, _read)
+    return VmStart(
+        "notepad",
+        partial(_open, application),
+        ("notepad",),
+        clean_up=_clean_up,
+        probe=_read,
+        window_classes=_WINDOW_CLASSES,
+    )
 
 
 def _open(application: Application, guest: Guest) -> None:

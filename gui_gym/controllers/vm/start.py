@@ -1,6 +1,6 @@
 """Where an episode on a VM starts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -34,6 +34,9 @@ class VmStart:
 
     probe: Probe | None = field(default=None, repr=False)
     """Reads `state.app` after each step, given the guest and a getter of that step's XML tree."""
+
+    window_classes: Mapping[Platform, str] = field(default_factory=dict, repr=False, hash=False)
+    """The application's. If it has no window when an action begins, the backend has failed."""
 
     def __post_init__(self) -> None:
         for name in set(self.applications).difference(APPLICATIONS):

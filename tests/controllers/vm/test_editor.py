@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from gui_gym.actions import Click, Key, Type
+from gui_gym.actions import Click, Type
 from gui_gym.controllers.desktop import Application
 from gui_gym.controllers.vm import on_vm
 from gui_gym.controllers.vm.inside import screen
-from gui_gym.errors import ConfigError
+from gui_gym.errors import BackendError, ConfigError
 from tests.controllers.vm.machine import wait_until
 from tests.pages import Played
 
@@ -134,11 +134,17 @@ def test_a_step_outlasts_a_button_that_a_key_pressed(editor):
 
 def test_closing_the_editor_is_the_agents_failure(editor):
     played = editor(evaluator=lambda _: 1)
-    controller = played.env.unwrapped.state.controller
-    controller.perform(Key(keys="alt+f4"))
-    wait_until(lambda: controller.guest.window_titles() == [""])
-    assert played.try_to("wait(seconds=0)") == "the editor was closed"
+    assert played.try_to('key(keys="alt+f4")') == "the editor was closed"
     assert (played.terminated, played.reward) == (True, 0)
+
+
+@pytest.mark.parametrize("action", ['key(keys="alt+f4")', "wait(seconds=0)", "done()"])
+def test_an_editor_that_ends_between_actions_is_no_score(editor, action):
+    played = editor(evaluator=lambda _: 1)
+    guest = played.env.unwrapped.state.controller.guest
+    guest.on_screen("kill_class", "mousepad.Mousepad", guest.patience)
+    with pytest.raises(BackendError, match="ended while no action"):
+        played.do(action)
 
 
 def test_only_notepad_starts_move_to_a_vm():

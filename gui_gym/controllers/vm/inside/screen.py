@@ -37,11 +37,15 @@ def begin_episode(folder: str, episode: str) -> tuple[int, int]:
     return act([("let_go",)], 0, 0)
 
 
-def act_in_episode(folder: str, episode: str, task: str, *arguments: Any) -> tuple[int, int]:
-    """Act, unless the VM has since been restored or taken over. Note `task` as played."""
+def act_in_episode(
+    folder: str, episode: str, task: str, window_class: str, *arguments: Any
+) -> tuple[int, int]:
+    """Act, unless the VM or its application has been taken away. Note `task` as played."""
     current = Path(folder, "episode")
     if not current.exists() or current.read_text() != episode:
         sys.exit("this episode is over: the VM was restored, or another env has taken it")
+    if window_class and not has_class(window_class):
+        sys.exit("the application ended while no action was under way")
     if task:
         Path(folder, "played", task).touch()
     return act(*arguments)
