@@ -1,7 +1,8 @@
 """The HTTP client under a model's SDK. Importing this needs the extra `api`."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -18,28 +19,23 @@ def client_options(*, uses_proxy: bool) -> dict[str, Any]:
 
 
 def _bound(response: httpx2.Response) -> None:
-    response.stream = _BoundedBody(response)
-
-
-class _BoundedBody(httpx2.SyncByteStream):
     """The SDKs limit each read and not their sum, so a reply with no end would be read for ever."""
+    # Once as it arrives, and once more as it is decompressed.
+    for stage in ("iter_raw", "iter_bytes"):
+        setattr(response, stage, partial(_bounded, getattr(response, stage), response.request))
 
-    def __init__(self, response: httpx2.Response) -> None:
-        assert isinstance(response.stream, httpx2.SyncByteStream)
-        self._body, self._request = response.stream, response.request
 
-    def __iter__(self) -> Iterator[bytes]:
-        room = MAX_REPLY_BYTES
-        deadline = time.monotonic() + self._request.extensions["timeout"]["read"]
-        for chunk in self._body:
-            if (room := room - len(chunk)) < 0:
-                raise ServiceError(
-                    f"the model at {self._request.url.netloc.decode()} "
-                    f"sent over {MAX_REPLY_BYTES} bytes in one reply"
-                )
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            yield chunk
-
-    def close(self) -> None:
-        self._body.close()
+def _bounded(
+    chunks: Callable[..., Iterator[bytes]], request: httpx2.Request, *size: Any, **named_size: Any
+) -> Iterator[bytes]:
+    room = MAX_REPLY_BYTES
+    deadline = time.monotonic() + request.extensions["timeout"]["read"]
+    for chunk in chunks(*size, **named_size):
+        if (room := room - len(chunk)) < 0:
+            raise ServiceError(
+                f"the model at {request.url.netloc.decode()} "
+                f"sent over {MAX_REPLY_BYTES} bytes in one reply"
+            )
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        yield chunk

@@ -1,3 +1,4 @@
+import gzip
 import logging
 import threading
 import traceback
@@ -93,6 +94,12 @@ def test_a_reply_with_no_end_is_given_up_and_no_longer_read(piece, timeout, caus
             with pytest.raises(ServiceError, match=cause):
                 model.chat(HELLO)
         assert was_hung_up.wait(60)
+
+
+def test_the_limit_counts_a_reply_as_it_is_unpacked():
+    packed = Answer(gzip.compress(b" " * 2**26), headers={"Content-Encoding": "gzip"})
+    with endpoint(lambda _: packed) as (origin, _), pytest.raises(ServiceError, match="over 3355"):
+        client(origin).chat(HELLO)
 
 
 @pytest.mark.parametrize(
