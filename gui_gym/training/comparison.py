@@ -38,12 +38,10 @@ class Comparison:
 
     def plot(self) -> "Plot":
         """Draw each run's held-out success, in a band that is its 95% interval."""
-        from matplotlib.ticker import PercentFormatter
-
         from gui_gym.runs.plots import Plot
 
         figure = Plot((7, 3.6), dpi=130, layout="constrained")
-        axes = figure.subplots()
+        axes = figure.add_share_axes()
         lines = {}
         for place, (reward, runs) in enumerate(self.runs.items()):
             for run in runs:
@@ -56,9 +54,6 @@ class Comparison:
                 axes.set_title(run.title, parse_math=False)
                 axes.set_ylabel(f"Success in {run.heldout_episodes} held-out episodes")
         axes.set_xlabel("Training episodes")
-        axes.set_ylim(-0.03, 1.03)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(alpha=0.3)
         for text in axes.legend(lines.values(), lines).get_texts():
             text.set_parse_math(False)
         return figure
@@ -86,8 +81,8 @@ def compare_rewards(
         raise ConfigError("give one seed or more, and rewards whose names differ in their letters")
     if "reward" in overrides or overrides.get("dry_run"):
         raise ConfigError("a comparison takes `rewards`, and neither `reward` nor `dry_run`")
-    folder = Path(overrides.get("output_dir") or OUTPUTS / f"{name_of(config)}-comparison")
-    base = load_config(config, overrides | {"output_dir": folder})
+    base = load_config(config, overrides)
+    folder = base.output_dir or OUTPUTS / f"{name_of(config)}-comparison"
 
     def checked(name: str, seed: int) -> TrainConfig:
         own = {

@@ -125,12 +125,10 @@ class Results(BaseModel):
 
     def plot(self) -> "Plot":
         """Draw held-out success with its interval, and what the updates logged."""
-        from matplotlib.ticker import MaxNLocator, PercentFormatter
-
         from gui_gym.runs.plots import Plot
 
         figure = Plot((7, 4), dpi=130, layout="constrained")
-        axes = figure.subplots()
+        axes = figure.add_share_axes()
         is_sft = self.method == "sft"
         along = "update" if is_sft else "episodes"
         places = [entry[along] for entry in self.history]
@@ -152,10 +150,6 @@ class Results(BaseModel):
         )
         axes.set_title(self.title, parse_math=False)
         axes.set_xlabel("Update" if is_sft else "Training episodes")
-        axes.update_datalim([(0, 0), (0, 1)])
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(alpha=0.3)
         axes.legend()
         return figure
 

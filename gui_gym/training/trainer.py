@@ -158,9 +158,8 @@ class GuiGRPOTrainer(GRPOTrainer):
                 batch["ref_per_token_logps"] = score(model, samples, self.temperature).picked[None]
         picked, evenness = score(model, samples, self.temperature)
         loss: torch.Tensor = self.compute_loss(model, batch | {"sampling_mask": picked[None]})
-        weights = evenness.new_tensor([row.barrier for row in rows for _ in row.sample.choices])
         processes: int = self.accelerator.num_processes
-        return loss - weights @ evenness * processes / divisor
+        return loss - (batch["barrier"] * evenness).sum() * processes / divisor
 
     def _accumulate(self) -> torch.Tensor:
         update, started = self.state.global_step, time.perf_counter()
@@ -214,6 +213,7 @@ class GuiGRPOTrainer(GRPOTrainer):
             "sampling_per_token_logps": per_choice(
                 [choice.log_probability for row in rows for choice in row.sample.choices]
             ),
+            "barrier": per_choice([row.barrier for row in rows for _ in row.sample.choices]),
             "num_items_in_batch": torch.tensor(divisor, device=weights.device),
         }
 

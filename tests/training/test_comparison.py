@@ -86,3 +86,11 @@ def test_episodes_are_counted_to_the_first_playing_that_reaches_the_target():
     ]
     run = Results.model_construct(heldout=playings)
     assert [run.episodes_to_reach(each) for each in (0.6, 0.7, 1)] == [8, 24, None]
+
+
+def test_the_configs_own_output_dir_holds_the_runs(config, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = config.model_copy(update={"output_dir": tmp_path / "mine", "updates": 1})
+    found = compare_rewards(config, "dense", seeds=1)
+    assert found.runs["dense"][0].output_dir == tmp_path / "mine" / "dense-0"
+    assert not (tmp_path / "outputs").exists()

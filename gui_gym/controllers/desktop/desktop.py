@@ -90,8 +90,7 @@ class Desktop:
             self._catch_up()
             self._step_time = self._clock.milliseconds
             self.has_settled = self._settle()
-            if self._display.focus_new_file_dialog():
-                self._pace.catch_up()
+            if self._focus_new_file_dialog():
                 self.has_settled = self._settle()
             if not self._display.file_dialogs:
                 self.home.date_folders()
@@ -160,8 +159,12 @@ class Desktop:
 
     def _catch_up(self) -> None:
         self._pace.catch_up()
-        if self._display.focus_new_file_dialog():
+        self._focus_new_file_dialog()
+
+    def _focus_new_file_dialog(self) -> bool:
+        if is_new := self._display.focus_new_file_dialog():
             self._pace.catch_up()
+        return is_new
 
     def _settle(self) -> bool:
         return self._pace.settle(self._is_working)
