@@ -63,7 +63,10 @@ def find_files(path: PathLike) -> list[TaskFile]:
     root = Path(path).expanduser()
     if not root.exists():
         raise ConfigError(f"there is no task file or folder at {root}")
-    return list(_files_below(root) if root.is_dir() else _indexed(TaskFile(root)))
+    try:
+        return list(_files_below(root) if root.is_dir() else _indexed(TaskFile(root)))
+    except OSError as error:
+        raise ConfigError(f"{error.filename}: cannot be read: {error.strerror}") from None
 
 
 def task_files(files: Iterable[TaskFile], source: PathLike) -> list[tuple[TaskFile, Format]]:
