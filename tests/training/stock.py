@@ -104,14 +104,15 @@ def stock_scores(trainer, samples, prompts, *, masked=True):
         support[:, :, 0] = replies
         for row, choice in choices:
             support[row, choice.place, : len(choice.allowed)] = torch.from_numpy(choice.allowed)
+    device = trainer.model.device
     scores, _, _ = GRPOTrainer._get_per_token_logps_and_entropies(
         trainer,
         trainer.model,
-        torch.cat([asked["input_ids"], replies], 1),
-        torch.cat([asked["attention_mask"], is_reply.long()], 1),
+        torch.cat([asked["input_ids"], replies], 1).to(device),
+        torch.cat([asked["attention_mask"], is_reply.long()], 1).to(device),
         replies.size(1),
         **images,
-        sampling_mask=support,
+        sampling_mask=support.to(device) if masked else None,
     )
     return scores[[row for row, _ in choices], [choice.place for _, choice in choices]]
 
