@@ -1,5 +1,5 @@
 # The local backends, for a Ray node or `gui-gym serve`. See docs/scale.md.
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 # Ray's autoscaler needs these to set workers up.
 RUN apt-get update \

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # A file's tests share its browsers, desktops and models, so they stay in one worker.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
@@ -8,8 +8,9 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 setup: .venv/installed
 	$(BIN)/gui-gym setup
 
-.venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+.venv/installed: pyproject.toml constraints.txt .python-version
+	@$(PYTHON) --version || { echo "Install $(PYTHON), as with 'uv python install', or set PYTHON"; exit 1; }
+	test "$$($(BIN)/python --version 2>&1)" = "$$($(PYTHON) --version)" || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --constraint constraints.txt --editable ".[all]"
 	touch $@
 

@@ -9,7 +9,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,6 @@ from gui_gym.errors import ConfigError, ServiceError, SetupError
 if TYPE_CHECKING:
     import openai
 
-T = TypeVar("T")
 Message = Mapping[str, Any]
 
 _WRONG_SETTINGS = (401, 403, 404)
@@ -132,10 +131,10 @@ class ModelClient:
             text = reply.choices[0].message.content or ""
             used = [getattr(reply.usage, f"{of}_tokens", 0) for of in ("prompt", "completion")]
             return Completion("" + text, *(int(count or 0) for count in used))
-        except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+        except AttributeError, LookupError, TypeError, ValueError, OverflowError:
             raise ServiceError(f"{self._name} sent something other than a completion") from None
 
-    def call(self, request: Callable[[Any], T], deadline: float | None = None) -> T:
+    def call[T](self, request: Callable[[Any], T], deadline: float | None = None) -> T:
         """Make any request of the SDK. `deadline` is on the clock of `time.monotonic`."""
         errors, sdk = importlib.import_module(self.package), self._sdk
         deadline = deadline or time.monotonic() + self.settings.timeout
@@ -147,13 +146,13 @@ class ModelClient:
             except errors.APIStatusError as error:
                 problem = self._explain(error)
                 pause = max(pause, _asked_pause(error.response.headers.get("retry-after", "")))
-            except (errors.APITimeoutError, TimeoutError):
+            except errors.APITimeoutError, TimeoutError:
                 problem = "did not answer in time"
             except errors.APIConnectionError as error:
                 if isinstance(error.__cause__, ServiceError):
                     raise error.__cause__ from None
                 problem = "cannot be reached"
-            except (errors.APIError, ValueError, RecursionError):
+            except errors.APIError, ValueError, RecursionError:
                 problem = "sent a garbled reply"
             if time.monotonic() + pause >= deadline:
                 break
@@ -161,7 +160,7 @@ class ModelClient:
             time.sleep(pause)
         raise ServiceError(f"{self._name} {problem}")
 
-    def _explain(self, error: "openai.APIStatusError") -> str:
+    def _explain(self, error: openai.APIStatusError) -> str:
         """Describe a failure that may pass, and raise for any other."""
         # Servers quote the key that they refuse, so the SDK's error is never chained either.
         said = error.message.replace(self._key, "[key]") if self._key else error.message

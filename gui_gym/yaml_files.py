@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -15,8 +15,6 @@ MAX_FILE_BYTES = 1 << 20
 MOST_VALUES = 500_000
 MOST_CHARACTERS = 8 << 20
 MOST_DEPTH = 40
-
-ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
 class Section(BaseModel):
@@ -37,7 +35,9 @@ class Section(BaseModel):
         return values
 
 
-def validated(model: type[ModelT], values: Mapping[str, Any], source: object) -> ModelT:
+def validated[ModelT: BaseModel](
+    model: type[ModelT], values: Mapping[str, Any], source: object
+) -> ModelT:
     """Make `model`, or raise `ConfigError` with the first problem and its place."""
     try:
         return model.model_validate(values)
@@ -122,7 +122,7 @@ class ModestLoader(Composer, yaml.CSafeLoader):
     def construct_object(self, node: Any, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep)
-        except (LookupError, AttributeError, TypeError, OverflowError):
+        except LookupError, AttributeError, TypeError, OverflowError:
             problem = f"this is no {node.tag.rpartition(':')[2]}"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 

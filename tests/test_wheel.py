@@ -1,7 +1,6 @@
 """The package as a user installs it, away from the checkout."""
 
 import os
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -72,10 +71,8 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
 @pytest.mark.full
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_plays_and_trains_for_an_ordinary_user(wheel, source):
-    # The system's Python, since one below root's home is closed to other users.
-    python = shutil.which("python3", path=os.defpath) if os.geteuid() == 0 else sys.executable
     with tempfile.TemporaryDirectory() as home:
-        run(python, "-m", "venv", "--without-pip", f"{home}/venv")
+        run(sys.executable, "-m", "venv", "--without-pip", f"{home}/venv")
         pip = [sys.executable, "-m", "pip", "--python", f"{home}/venv/bin/python", "install"]
         package = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"
         run(*pip, "--constraint", ROOT / "constraints.txt", package)

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Generic, Protocol, Self, TypeVar
+from typing import Annotated, Protocol, Self
 from urllib.parse import urlsplit
 
 import filelock
@@ -204,10 +204,7 @@ class Machine(Protocol):
         """Tells it from all others."""
 
 
-MachineT = TypeVar("MachineT", bound=Machine)
-
-
-class Lease(Generic[MachineT]):
+class Lease[MachineT: Machine]:
     """Sole use of a machine among this user's processes. It ends with its holder."""
 
     def __init__(self, machine: MachineT) -> None:
@@ -243,7 +240,7 @@ class Lease(Generic[MachineT]):
         return 0
 
 
-def free_leases(machines: Sequence[MachineT]) -> Iterator[Lease[MachineT]]:
+def free_leases[MachineT: Machine](machines: Sequence[MachineT]) -> Iterator[Lease[MachineT]]:
     """Take each free machine in turn: the sound ones, then the longest set aside."""
     leases = sorted(map(Lease, machines), key=lambda lease: lease.failed_at)
     return (lease for lease in leases if lease.take())

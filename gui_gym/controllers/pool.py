@@ -4,16 +4,14 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
-from gui_gym.controllers.machines import Lease, MachineT, UnreachableError, free_leases
+from gui_gym.controllers.machines import Lease, Machine, UnreachableError, free_leases
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import Settings
 
-GuestT = TypeVar("GuestT")
 
-
-class Pool(ABC, Generic[MachineT, GuestT]):
+class Pool[MachineT: Machine, GuestT](ABC):
     """Holds one machine for one env, and swaps it for another once it fails."""
 
     noun: ClassVar[str]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, TypeVar, runtime_checkable
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from gui_gym.elements import Element, Size
 from gui_gym.settings import Settings
 
 Pixels = NDArray[np.uint8]
-StartT_contra = TypeVar("StartT_contra", contravariant=True)
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Observer(Protocol):
         """Look at the screen, without changing it."""
 
 
-class Controller(Observer, Protocol[StartT_contra]):
+class Controller[StartT](Observer, Protocol):
     """A screen with a pointer and a keyboard. Constructing one starts and contacts nothing.
 
     Every method ends within the `timeout` setting, or raises `BackendError`; the next `reset`
@@ -51,10 +50,10 @@ class Controller(Observer, Protocol[StartT_contra]):
     def backend(self) -> str:
         """What really runs, as `info["backend"]` reports it."""
 
-    def prepare(self, start: StartT_contra) -> None:
+    def prepare(self, start: StartT) -> None:
         """Hear that an equal `start` will probably be next. Returns at once."""
 
-    def reset(self, start: StartT_contra) -> None:
+    def reset(self, start: StartT) -> None:
         """Show `start`, with nothing left of earlier episodes. May raise `SetupError`."""
 
     def perform(self, action: Action) -> None:

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, SupportsFloat, TypeVar
+from typing import Literal, NamedTuple, SupportsFloat
 
 from gui_gym.actions import Action, Click
 from gui_gym.controllers.protocol import Start
@@ -15,7 +15,6 @@ from gui_gym.rewards.milestones import Check, Guard, Milestone, State
 from gui_gym.rewards.trajectories.rubric import Rubric
 
 Split = Literal["train", "test"]
-T = TypeVar("T")
 
 
 class View:
@@ -89,7 +88,7 @@ class Task:
     near_misses: Mapping[str, Solution] = field(default_factory=dict)
     """Almost right work and destructive shortcuts by name. Each must fail."""
 
-    complete: "Callable[[Task, State], Task] | None" = None
+    complete: Callable[[Task, State], Task] | None = None
     """For an application that draws the problem itself: fills in the task from its first state."""
 
     def __post_init__(self) -> None:
@@ -109,18 +108,18 @@ class Draw(random.Random):
         super().__init__(f"{split}:{seed}")
         self.split = split
 
-    def vocabulary(self, words: Sequence[T]) -> list[T]:
+    def vocabulary[T](self, words: Sequence[T]) -> list[T]:
         """Return the words of this split. About a quarter of all words belong to "test"."""
         if self.split is None:
             return list(words)
         wanted = self.split == "test"
         return [word for word in words if (zlib.crc32(str(word).encode()) % 4 == 0) == wanted]
 
-    def word(self, words: Sequence[T]) -> T:
+    def word[T](self, words: Sequence[T]) -> T:
         """Pick one word of this split."""
         return self.choice(self.vocabulary(words))
 
-    def words(self, words: Sequence[T], count: int) -> list[T]:
+    def words[T](self, words: Sequence[T], count: int) -> list[T]:
         """Pick different words of this split."""
         return self.sample(self.vocabulary(words), count)
 
@@ -145,7 +144,7 @@ class Template:
     """Needed only for tasks that are completed at reset, since drawing one does not tell."""
 
     @classmethod
-    def of(cls, task: "Task | Template") -> "Template":
+    def of(cls, task: Task | Template) -> Template:
         """Treat a task as a template that always draws it."""
         return task if isinstance(task, Template) else cls(task.name, lambda _: task)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -13,11 +13,10 @@ from gui_gym.controllers.protocol import Pixels
 from gui_gym.envs.env import GuiEnv, Info, Observation, Outcome
 from gui_gym.errors import BackendError, ConfigError
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def run_together(pool: ThreadPoolExecutor, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def run_together[T, R](
+    pool: ThreadPoolExecutor, work: Callable[[T], R], items: Sequence[T]
+) -> list[R]:
     """Do `work` on all items at once. An error is raised only when all have come to rest."""
     futures = [pool.submit(work, item) for item in items]
     wait(futures)
@@ -105,7 +104,7 @@ class GuiVectorEnv(VectorEnv[Observation, Sequence[str | Action | None], Any]):
         for env in self.envs:
             env.close()
 
-    def _one_each(self, values: Sequence[T], kind: str) -> Sequence[T]:
+    def _one_each[T](self, values: Sequence[T], kind: str) -> Sequence[T]:
         if isinstance(values, str) or len(values) != self.num_envs:
             raise ConfigError(f"expected {self.num_envs} {kind}, one for each env: {values!r:.80}")
         return values

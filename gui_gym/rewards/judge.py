@@ -7,13 +7,10 @@ import threading
 import time
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from gui_gym.controllers.protocol import Pixels
 from gui_gym.errors import ServiceError
 from gui_gym.model_api import ModelClient, ModelSettings, load_model_settings, message
-
-T = TypeVar("T")
 
 _MOST_REMEMBERED = 10_000
 _TEMPERATURES = (0.0, 0.7)
@@ -49,7 +46,7 @@ class Judge:
         """Whether a statement is true of a screenshot."""
         return self.ask(_SCREEN_PROMPT, [screenshot, f"Statement: {statement}"], read_verdict)
 
-    def ask(
+    def ask[T](
         self,
         prompt: str,
         material: Sequence[str | Pixels],

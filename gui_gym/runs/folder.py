@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -19,8 +19,6 @@ from gui_gym.runs.episode import Episode, Job
 from gui_gym.runs.frames import decode_frame
 from gui_gym.runs.recording import record_of
 from gui_gym.runs.records import FORMAT_VERSION, EpisodeRecord, RunRecord, StepRecord, name_of
-
-RecordT = TypeVar("RecordT", bound=BaseModel)
 
 MOST_FILE_BYTES = 512 * 2**20
 
@@ -225,7 +223,7 @@ def _read_episode(file: Path) -> EpisodeRecord:
     return episode
 
 
-def read_record(file: Path, kind: type[RecordT]) -> RecordT:
+def read_record[RecordT: BaseModel](file: Path, kind: type[RecordT]) -> RecordT:
     """Return what a JSON file of a run's holds, or say what is wrong with it."""
     try:
         return kind.model_validate_json(read_file(file))

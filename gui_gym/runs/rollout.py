@@ -22,7 +22,7 @@ _recovering = threading.Lock()
 
 def play(
     envs: Sequence[Seat], agent: Agent | BatchAgent, jobs: Iterable[Job]
-) -> Generator[Episode, None, None]:
+) -> Generator[Episode]:
     """Play jobs on envs side by side, and yield each episode as it ends.
 
     A `BatchAgent` is asked about all running episodes at once, in an order that timing does not

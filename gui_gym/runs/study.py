@@ -92,7 +92,7 @@ class Study:
             lines.append("No episode succeeded, so failures could not be compared with successes.")
         return "\n".join(lines)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Draw the returns, the share of groups with signal, and the first tasks' funnels."""
         from gui_gym.runs.plots import Plot
 
@@ -126,7 +126,7 @@ def _funnels(episodes: Sequence[EpisodeRecord]) -> dict[str, dict[str, float]]:
     }
 
 
-def _draw_returns(axes: "Axes", shapings: Mapping[str, Scored]) -> None:
+def _draw_returns(axes: Axes, shapings: Mapping[str, Scored]) -> None:
     for row, scored in enumerate(shapings.values()):
         counts = Counter(round(each, 2) for each in scored.returns)
         areas = [900 * count / counts.total() for count in counts.values()]
@@ -136,7 +136,7 @@ def _draw_returns(axes: "Axes", shapings: Mapping[str, Scored]) -> None:
     axes.margins(x=0.1)
 
 
-def _draw_shares(axes: "Axes", title: str, shares: Mapping[str, float], colors: list[str]) -> None:
+def _draw_shares(axes: Axes, title: str, shares: Mapping[str, float], colors: list[str]) -> None:
     bars = axes.barh(range(len(shares)), [100 * each for each in shares.values()], color=colors)
     axes.bar_label(bars, fmt="%.0f%%", padding=3)
     axes.set_yticks(range(len(shares)), list(shares), parse_math=False)

@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import NormalDist, fmean
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -15,9 +15,6 @@ from gui_gym.rewards.trajectories.rubric import Verdict
 from gui_gym.runs.episode import AWAITING
 from gui_gym.runs.failures import Failure, failure_of
 from gui_gym.runs.records import EpisodeRecord
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 _Z_95 = NormalDist().inv_cdf(0.975)
 
@@ -53,7 +50,7 @@ class Result(NamedTuple):
     judge_cost: float | None = None
 
     @classmethod
-    def of(cls, episode: EpisodeRecord) -> "Result":
+    def of(cls, episode: EpisodeRecord) -> Result:
         """Reduce an episode."""
         job, is_scored = episode.job, not episode.unscored
         return cls(
@@ -244,7 +241,7 @@ def as_csv(results: Iterable[Result]) -> bytes:
     return file.getvalue().encode()
 
 
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+def grouped[T, K: Hashable](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     """Sort items into lists, keeping their order."""
     groups: dict[K, list[T]] = defaultdict(list)
     for item in items:

@@ -38,7 +38,7 @@ class Preparation:
 
 
 class _Probe(NamedTuple):
-    run: Callable[["_Examination"], str]
+    run: Callable[[_Examination], str]
     fix: str
 
 

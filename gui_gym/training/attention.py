@@ -73,7 +73,7 @@ class Blocks:
     memory: Memory | None
 
     @classmethod
-    def of(cls, runs: Sequence[Run], like: torch.Tensor, memory: Memory | None) -> "Blocks":
+    def of(cls, runs: Sequence[Run], like: torch.Tensor, memory: Memory | None) -> Blocks:
         """Lay out a pass, on the device and in the type of `like`."""
         cost = _COST_OF_A_BLOCK_ON_A_CPU if like.is_cpu else _COST_OF_A_BLOCK_ON_A_GPU
         blocks = list(_joined(_cut(runs), cost))

@@ -36,7 +36,7 @@ class Comparison:
         """The picture that `plot` draws."""
         return self.output_dir / "comparison.png"
 
-    def plot(self) -> "Plot":
+    def plot(self) -> Plot:
         """Draw each run's held-out success, in a band that is its 95% interval."""
         from gui_gym.runs.plots import Plot
 

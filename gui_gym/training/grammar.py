@@ -145,5 +145,5 @@ class Grammar:
         run = bytearray()
         while len(run) < most and len(following := np.flatnonzero(self._transitions[state])) == 1:
             run.append(following[0])
-            state = self._transitions[state, following[0]]
+            state = int(self._transitions[state, following[0]])
         return bytes(run)

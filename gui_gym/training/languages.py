@@ -70,7 +70,7 @@ class LanguageSettings(Sight, Syntax):
         return self
 
     @property
-    def language(self) -> "Language":
+    def language(self) -> Language:
         """The language that these settings describe."""
         return Language(self) if self.dialect == OWN else QwenLanguage(self)
 

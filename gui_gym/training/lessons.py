@@ -109,7 +109,7 @@ def lessons_of(episodes: Sequence[Sequence[Reply]]) -> list[Lesson]:
     return [reply.sample for reply in replies if reply.sample]
 
 
-def _retold(config: TrainConfig, teacher: Teacher, recording: "_Recording") -> list[Reply]:
+def _retold(config: TrainConfig, teacher: Teacher, recording: _Recording) -> list[Reply]:
     env, replies = config.wrap(recording), list[Reply]()
     observation, _ = env.reset()
     for _ in recording.solution():

@@ -33,7 +33,7 @@ class Outcome:
     unscored: str = ""
 
     @classmethod
-    def of(cls, episode: Episode) -> "Outcome":
+    def of(cls, episode: Episode) -> Outcome:
         """Reduce an episode that a policy played."""
         samples = [reply.sample for reply in episode.replies]
         reached = {name for step in episode.steps for name in step.milestones}

@@ -20,7 +20,7 @@ from gui_gym.training.encoding import Context
 class Node:
     """One token after one particular prefix."""
 
-    parent: "Node | None"
+    parent: Node | None
     token: int
     position: tuple[int, ...]
     embedding: torch.Tensor | None = None

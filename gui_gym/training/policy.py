@@ -85,7 +85,7 @@ class Policy:
     pack_tokens: int
 
     @classmethod
-    def of(cls, model: Any, processor: Any, settings: PolicySettings) -> "Policy":
+    def of(cls, model: Any, processor: Any, settings: PolicySettings) -> Policy:
         """Prepare a transformers model, given its tokenizer or processor."""
         attend_in_blocks(model)
         encoder = Encoder(model, processor)
@@ -125,9 +125,9 @@ class Sampler:
             self._predict([draft.node for draft in choosing])
             for draft in choosing:
                 draft.choose(self._temperature)
-        return list(map(self._policy.reply, (draft.sample for draft in drafts), turns))
+        return list(map(self._policy.reply, (draft.sample for draft in drafts), turns, strict=True))
 
-    def _begin(self, turn: Turn) -> "_Draft":
+    def _begin(self, turn: Turn) -> _Draft:
         policy = self._policy
         sample = policy.begin(policy.language.prompt(turn), policy.language.rule(turn).pattern)
         grammar = policy.vocabulary.grammar(sample.pattern)

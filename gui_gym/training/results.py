@@ -123,7 +123,7 @@ class Results(BaseModel):
         """Return the training episodes used by the first held-out playing that did so well."""
         return next((each.episodes for each in self.heldout if each.success >= success), None)
 
-    def plot(self) -> "Plot":
+    def plot(self) -> Plot:
         """Draw held-out success with its interval, and what the updates logged."""
         from gui_gym.runs.plots import Plot
 

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from accelerate import PartialState  # type: ignore[import-untyped]
@@ -26,10 +26,8 @@ from gui_gym.training.rows import Row, Weighing
 from gui_gym.training.tasks import SIGNAL, Curriculum, Source
 from gui_gym.training.vllm import VllmSampler, vllm_arguments
 
-T = TypeVar("T")
 
-
-def my_share(items: Sequence[T]) -> Sequence[T]:
+def my_share[T](items: Sequence[T]) -> Sequence[T]:
     """Return this process's part of what all processes have to do."""
     index, processes = PartialState().process_index, PartialState().num_processes
     return items[len(items) * index // processes : len(items) * (index + 1) // processes]
@@ -159,7 +157,7 @@ class GuiGRPOTrainer(GRPOTrainer):
         picked, evenness = score(model, samples, self.temperature)
         loss: torch.Tensor = self.compute_loss(model, batch | {"sampling_mask": picked[None]})
         processes: int = self.accelerator.num_processes
-        return loss - (batch["barrier"] * evenness).sum() * processes / divisor
+        return loss - torch.sum(batch["barrier"] * evenness) * processes / divisor
 
     def _accumulate(self) -> torch.Tensor:
         update, started = self.state.global_step, time.perf_counter()

@@ -46,11 +46,13 @@ class VllmSampler:
     def act(self, turns: Sequence[Turn]) -> list[Reply]:
         language = self._policy.language
         prompts = list(map(language.prompt, turns))
-        samples = list(map(self._policy.begin, prompts, (language.rule(t).pattern for t in turns)))
+        samples = list(
+            map(self._policy.begin, prompts, (language.rule(t).pattern for t in turns), strict=True)
+        )
         # TRL takes one pattern for a whole call.
         for asked in grouped(zip(samples, prompts, strict=True), lambda it: it[0].pattern).values():
             self._draw(*zip(*asked, strict=True))
-        return list(map(self._policy.reply, samples, turns))
+        return list(map(self._policy.reply, samples, turns, strict=True))
 
     def _draw(self, samples: Sequence[Sample], prompts: Sequence[Prompt]) -> None:
         pattern = self._generation.structured_outputs_regex = samples[0].pattern

@@ -76,7 +76,7 @@ def test_one_bad_task_does_not_end_the_run():
         "not JSON": task("echo Starting; echo 1; echo Oops >&2; exit 7"),
         "exit status -9": task("kill -9 $$"),
         "no NaN": task("echo NaN"),
-        "too deep": task("head -c 9000 /dev/zero | tr '\\0' ["),
+        "too deep": task(f"echo {'[' * 2000}{']' * 2000}"),
         "decode": task("printf '\"\\377\"'"),
         "over 1 MB": task("yes"),
         "could not be started": task("echo \0"),

@@ -112,13 +112,12 @@ def test_any_size_is_exact(make, size):
     assert env.unwrapped.steps[0].observation["screenshot"].shape == (size[1], size[0], 3)
 
 
-def test_record_video(make, tmp_path):
-    with gym.wrappers.RecordVideo(
-        make(LOGIN, render_mode="rgb_array", observe="a11y"), str(tmp_path)
-    ) as env:
-        solve(env)
-        assert env.render().shape == (210, 160, 3)
-    assert next(tmp_path.glob("*.mp4")).stat().st_size > 1000
+def test_every_step_can_be_rendered(make):
+    env = gym.wrappers.RenderCollection(make(LOGIN, render_mode="rgb_array", observe="a11y"))
+    solve(env)
+    frames = env.render()
+    assert [frame.shape for frame in frames] == [(210, 160, 3)] * len(env.unwrapped.steps)
+    assert (frames[0] != frames[1]).any() or (frames[0] != frames[2]).any()
 
 
 def test_a_name_means_one_element(show):

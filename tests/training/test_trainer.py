@@ -157,7 +157,7 @@ def test_four_bits_hold_the_language_layers_alone_and_still_learn(colours, qwen)
     train_and_keep_episodes(trainer)
     after = [each for each in model.parameters() if each.requires_grad]
     assert all(each.isfinite().all() and each.dtype == torch.float32 for each in after)
-    assert not any(map(torch.equal, before, after))
+    assert not any(map(torch.equal, before, after, strict=True))
 
 
 class LosesItsBrowser(gym.Wrapper):
@@ -223,5 +223,5 @@ def test_a_group_without_signal_changes_nothing(colours, qwen):
     trainer = qwen([colours(1, reward="sparse") for _ in range(2)], barrier_coef=1)
     before = [weight.clone() for weight in trainer.model.parameters()]
     assert len(train_and_keep_episodes(trainer)) == 2
-    assert all(map(torch.equal, before, trainer.model.parameters()))
+    assert all(map(torch.equal, before, trainer.model.parameters(), strict=True))
     assert trainer.state.log_history[0]["groups_with_signal"] == 0

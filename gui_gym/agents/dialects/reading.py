@@ -137,7 +137,7 @@ def _python(code: str) -> list[Call]:
     code = textwrap.dedent(code) if code.startswith((" ", "\t")) else code
     try:
         statements = ast.parse(code, "<model reply>").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         raise ActionError(f"expected calls such as name(key=value), got {code!a:.80}") from None
     calls = []
     for statement in statements:
@@ -161,6 +161,6 @@ def _call(node: ast.expr | None) -> Call:
             try:
                 keywords = {str(each.arg): ast.literal_eval(each.value) for each in node.keywords}
                 return Call(name, keywords, [ast.literal_eval(each) for each in node.args])
-            except (ValueError, TypeError, RecursionError, OverflowError):
+            except ValueError, TypeError, RecursionError, OverflowError:
                 raise ActionError(f"{name:.40}: write each argument as a literal") from None
     raise ActionError("write only calls of actions: no prose, variables, loops or other code")

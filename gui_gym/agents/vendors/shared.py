@@ -1,7 +1,7 @@
 """What the two computer-use APIs have in common."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_settings import BaseSettings
@@ -14,8 +14,6 @@ from gui_gym.agents.model_agent import ModelAgent
 from gui_gym.elements import Size, encodable
 from gui_gym.errors import ServiceError, SetupError
 from gui_gym.model_api import ModelClient, ModelSettings, load_model_settings
-
-BodyT = TypeVar("BodyT", bound=BaseModel)
 
 _GIVING_UP = "INFEASIBLE"
 SYSTEM = (
@@ -57,7 +55,7 @@ class VendorAgent(ModelAgent):
                 raise SetupError(f"set {vendor}_API_KEY, as a variable or in .env")
         return self.client_class(load_model_settings(self.role, **given))
 
-    def _request(self, send: Callable[[Any], Any], body: type[BodyT]) -> BodyT:
+    def _request[BodyT: BaseModel](self, send: Callable[[Any], Any], body: type[BodyT]) -> BodyT:
         """Send through `with_raw_response`, since a reply's parts go back as they came."""
         try:
             return body.model_validate(

@@ -31,7 +31,7 @@ class MissingAppError(SetupError):
 class Android:
     """One device. A read that fails raises `ServiceError`, and is never taken for "nothing"."""
 
-    def __init__(self, link: "Link", console: Console | None, undo: list[Sequence[object]]) -> None:
+    def __init__(self, link: Link, console: Console | None, undo: list[Sequence[object]]) -> None:
         self.link = link
         self.serial = link.serial
         self.console = console

@@ -45,7 +45,7 @@ class Frame(NamedTuple):
                 rgb[..., channel] = self.raw[..., source]
         return rgb
 
-    def looks_like(self, other: "Frame") -> bool:
+    def looks_like(self, other: Frame) -> bool:
         """Whether the two differ by no more than a blinking caret."""
         if self.raw.shape != other.raw.shape:
             return False

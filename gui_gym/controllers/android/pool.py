@@ -83,7 +83,7 @@ class Pool(pool.Pool[Device, Android]):
         try:
             if machine.serial:
                 self._attach(self._server(machine), machine.serial)
-        except (BackendError, SetupError):
+        except BackendError, SetupError:
             return False
         return bool(machine.serial)
 

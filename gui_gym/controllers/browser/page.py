@@ -87,7 +87,7 @@ class Page:
         return origin_of(self.url) not in map(origin_of, self.sites)
 
     @classmethod
-    def of_file(cls, path: str | Path, root: str | Path | None = None, **fields: Any) -> "Page":
+    def of_file(cls, path: str | Path, root: str | Path | None = None, **fields: Any) -> Page:
         """Open an HTML file, which may load what lies below `root`: by default, its folder."""
         suffix = ""
         if isinstance(path, str) and path.startswith("file:"):
@@ -103,7 +103,7 @@ class Page:
         url = f"{_FILE_ORIGIN}/{quote(file.relative_to(folder).as_posix())}{suffix}"
         return cls(url, {_FILE_ORIGIN: Folder(folder)}, **fields)
 
-    def make_controller(self, size: Size, settings: Settings) -> Controller["Page"]:
+    def make_controller(self, size: Size, settings: Settings) -> Controller[Page]:
         # Both import this module, and the second loads what only real sites need.
         if settings.site_reset_command:
             from gui_gym.controllers.browser.server import ServerController

@@ -96,7 +96,7 @@ def _is_snap(program: str) -> bool:
 class Browser:
     """One running browser. `acquire` shares it between the envs of this process."""
 
-    _running: "list[Browser]" = []  # noqa: RUF012
+    _running: list[Browser] = []  # noqa: RUF012
     _sharing = threading.RLock()
     _known_to_start: set[Settings] = set()  # noqa: RUF012
 
@@ -135,7 +135,7 @@ class Browser:
         )
 
     @classmethod
-    def acquire(cls, settings: Settings, scale: float) -> "Browser":
+    def acquire(cls, settings: Settings, scale: float) -> Browser:
         """Return a working browser with room for one more env. Pair it with `release`."""
         with cls._sharing:
             for browser in cls._running:

@@ -53,7 +53,7 @@ class Folder:
             path.relative_to(self.root.resolve())
             with path.open("rb") as file:
                 body = file.read(min(path.stat().st_size, MAX_RESPONSE_BYTES + 1))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return Response(status=404)
         content_type = mimetypes.guess_type(path)[0] or "application/octet-stream"
         cache = "no-store" if content_type == "text/html" else "max-age=31536000, immutable"

@@ -27,7 +27,7 @@ _CLOSED = {"error": {"message": "Inspected target navigated or closed"}}
 class DialogOpened(Exception):  # noqa: N818
     """`alert`, `confirm` or `prompt` has stopped a page, and perhaps its neighbours."""
 
-    def __init__(self, tab: "Tab", event: Message, probed: str) -> None:
+    def __init__(self, tab: Tab, event: Message, probed: str) -> None:
         self.tab = tab
         self.event = event
         self.probed = probed
@@ -37,7 +37,7 @@ class DialogOpened(Exception):  # noqa: N818
 class FilesWanted(NamedTuple):
     """A page has asked for the file chooser."""
 
-    tab: "Tab"
+    tab: Tab
     event: Message
 
 

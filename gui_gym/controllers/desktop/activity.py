@@ -98,7 +98,7 @@ class Activity:
                 if thread.has_run():
                     ran = True
                     self._watch_offspring(folder)
-            except (FileNotFoundError, ProcessLookupError):
+            except FileNotFoundError, ProcessLookupError:
                 ran = True
                 self._threads.pop(folder).close()
                 self.watch(folder.split("/")[2])

@@ -25,14 +25,14 @@ class Node:
     name: str = ""
     text: str = ""
     box: Sequence[int] = ()
-    children: "list[Node]" = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
     @property
     def is_text_area(self) -> bool:
         """Whether it holds lines of text."""
         return self.role == "text" and bool(self.bits & _MULTI_LINE)
 
-    def descendants(self) -> "Iterator[Node]":
+    def descendants(self) -> Iterator[Node]:
         """Yield everything below it."""
         for child in self.children:
             yield child

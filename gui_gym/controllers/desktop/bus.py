@@ -49,9 +49,9 @@ class Bus:
         """Make calls side by side. Returns each reply's first value, or `None` for an error."""
         assert self._peer
         values: list[Any] = []
-        for start in range(0, len(calls), _MOST_CALLS_IN_FLIGHT):
-            batch = {next(self._serials): call for call in calls[start:][:_MOST_CALLS_IN_FLIGHT]}
-            self._peer.sendall(b"".join(map(_serialise, batch, batch.values())))
+        for some in itertools.batched(calls, _MOST_CALLS_IN_FLIGHT, strict=False):
+            batch = {next(self._serials): call for call in some}
+            self._peer.sendall(b"".join(map(_serialise, batch, batch.values(), strict=True)))
             replies: dict[int, Any] = {}
             while len(replies) < len(batch):
                 replies |= self._receive()

@@ -41,7 +41,7 @@ class Sandbox:
     window manager see `display`.
     """
 
-    _open: ClassVar["weakref.WeakSet[Sandbox]"] = weakref.WeakSet()
+    _open: ClassVar[weakref.WeakSet[Sandbox]] = weakref.WeakSet()
 
     def __init__(self, isolation: Isolation, timeout: float) -> None:
         self.isolation, self._timeout = isolation, timeout

@@ -14,7 +14,7 @@ from gui_gym.settings import Settings
 class Spare:
     """One such desktop. Any env of this process may take it, since any may be free first."""
 
-    _waiting: "list[Spare]" = []  # noqa: RUF012
+    _waiting: list[Spare] = []  # noqa: RUF012
     _lock = threading.Lock()
 
     def __init__(self, desktop: Desktop, owner: object) -> None:
@@ -27,7 +27,7 @@ class Spare:
             self._waiting.append(self)
 
     @classmethod
-    def take(cls, start: Application, size: Size, settings: Settings) -> "Spare | None":
+    def take(cls, start: Application, size: Size, settings: Settings) -> Spare | None:
         """Claim the oldest spare that shows `start`."""
         with cls._lock:
             for spare in cls._waiting:
@@ -38,7 +38,7 @@ class Spare:
         return None
 
     @classmethod
-    def surplus(cls, owner: object, keep: int) -> "list[Spare]":
+    def surplus(cls, owner: object, keep: int) -> list[Spare]:
         """Claim all but the newest `keep` of an owner's spares."""
         with cls._lock:
             surplus = [spare for spare in reversed(cls._waiting) if spare._owner is owner][keep:]

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from qemu.qmp import ConnectError, QMPClient, QMPError
 
@@ -18,8 +18,6 @@ from gui_gym.controllers.machines import UnreachableError, Vm
 from gui_gym.controllers.vm.remote import PROBE_SECONDS, RemoteGuest
 from gui_gym.errors import BackendError, SetupError
 from gui_gym.settings import Settings
-
-T = TypeVar("T")
 
 _POLL_SECONDS = 0.25
 
@@ -96,7 +94,7 @@ def restore(vm: Vm, settings: Settings) -> RemoteGuest:
     return once_answering(lambda: RemoteGuest(vm.url, settings), deadline)
 
 
-def once_answering(ask: Callable[[], T], deadline: float) -> T:
+def once_answering[T](ask: Callable[[], T], deadline: float) -> T:
     """Ask a server that is starting, until it answers or `time.monotonic` passes `deadline`."""
     while True:
         try:

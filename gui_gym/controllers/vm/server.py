@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import requests
 import urllib3
@@ -15,8 +15,6 @@ from gui_gym.errors import BackendError
 MAX_REPLY_BYTES = 256 * 2**20
 _READ_ATTEMPTS = 3
 _GARBLED = (ValueError, LookupError, TypeError, SyntaxError, OSError, RecursionError)
-
-T = TypeVar("T")
 
 
 class TooLargeError(BackendError):
@@ -38,14 +36,14 @@ class Server:
             # The timeout of `requests` starts anew with each byte, so a trickle never ends it.
             exchange = in_background(lambda: self._exchange(method, route, seconds, body))
             return exchange.result(seconds)
-        except (TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError):
+        except TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError:
             raise self.failure(f"did not answer {route} in {seconds:.3g} s") from None
         except requests.ConnectionError as error:
             raise self.failure(f"cannot be reached: {_cause(error)}", UnreachableError) from error
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise self.failure(f"broke off its reply to {route}: {_cause(error)}") from error
 
-    def fetch(
+    def fetch[T](
         self,
         method: str,
         route: str,

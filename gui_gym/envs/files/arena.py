@@ -168,7 +168,7 @@ def _repaired(data: Any, repair: Callable[[Any], None]) -> Any:
     changed = copy.deepcopy(data)
     try:
         repair(changed)
-    except (LookupError, TypeError, AttributeError, StopIteration):
+    except LookupError, TypeError, AttributeError, StopIteration:
         return data
     return changed
 

@@ -76,7 +76,7 @@ class Check(Spec):
     getter: WrittenReading | None = None
     all_: Checks | None = None
     any_: Checks | None = None
-    not_: "Check | None" = None
+    not_: Check | None = None
 
     at: Text | None = None
     equals: Any = None
@@ -137,7 +137,7 @@ class Check(Spec):
         if self.golden:
             self.golden.read()
 
-    def walk(self) -> Iterator["Check"]:
+    def walk(self) -> Iterator[Check]:
         """Yield it and all the checks inside it."""
         yield self
         for each in [*(self.all_ or self.any_ or ()), *filter(None, [self.not_])]:

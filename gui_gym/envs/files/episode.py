@@ -5,7 +5,7 @@ import re
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from gui_gym.controllers.vm import Guest, Platform, VmStart
 from gui_gym.envs.files.source import TaskFile
@@ -17,8 +17,6 @@ from gui_gym.rewards.getters.downloads import download
 from gui_gym.rewards.getters.look import DEVTOOLS_PORT
 from gui_gym.rewards.getters.spec import plain
 from gui_gym.rewards.milestones import Check
-
-T = TypeVar("T")
 
 _APPLICATIONS = {
     **{name: name for name in ("chrome", "msedge", "vlc", "vscode", "notepad", "paint", "clock")},
@@ -40,14 +38,14 @@ class Memory:
     _values: dict[Hashable, Any] = field(default_factory=dict)
     _verdicts: dict[Hashable, tuple[object, Any]] = field(default_factory=dict)
 
-    def first(self, key: Hashable, read: Callable[[], T]) -> T:
+    def first[T](self, key: Hashable, read: Callable[[], T]) -> T:
         """Return what `read` gave the first time in this episode."""
         if key not in self._values:
             self._values[key] = read()
         value: T = self._values[key]
         return value
 
-    def latest(self, key: Hashable, value: object, judge: Callable[[], T]) -> T:
+    def latest[T](self, key: Hashable, value: object, judge: Callable[[], T]) -> T:
         """Return `judge()`, or the last verdict if `value` is the same: most steps save nothing."""
         if key not in self._verdicts or self._verdicts[key][0] != value:
             self._verdicts[key] = (value, judge())

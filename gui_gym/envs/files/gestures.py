@@ -37,7 +37,7 @@ def gestures_of(command: str | Sequence[str]) -> list[Action] | None:
             try:
                 found = (each for line in ast.parse(source).body for each in _actions_of(line))
                 gestures = list(islice(found, MOST_GESTURES + 1))
-            except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
+            except SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError:
                 return None
             return gestures if len(gestures) <= MOST_GESTURES else None
     return None

@@ -70,7 +70,7 @@ class LocalStart:
         contents = {path: file.read() for path, file in self.files.items()}
         return Application(self.name, contents, self.opens, self.probe)
 
-    def make_controller(self, size: Size, settings: Settings) -> "LocalController":
+    def make_controller(self, size: Size, settings: Settings) -> LocalController:
         return LocalController(size, settings)
 
 

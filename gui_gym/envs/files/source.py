@@ -4,7 +4,7 @@ import json
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn
 
 import yaml
 from pydantic import TypeAdapter, ValidationError
@@ -12,8 +12,6 @@ from pydantic import TypeAdapter, ValidationError
 from gui_gym.errors import ConfigError
 from gui_gym.rewards.getters.spec import Loading
 from gui_gym.yaml_files import ModestLoader, describe, require_modest
-
-T = TypeVar("T")
 
 MOST_BYTES = 8 << 20
 
@@ -76,7 +74,7 @@ class TaskFile:
             self.refuse(describe(error))
         return data
 
-    def validate(self, adapter: TypeAdapter[T], data: object) -> T:
+    def validate[T](self, adapter: TypeAdapter[T], data: object) -> T:
         """Check data of this file against a type."""
         try:
             return adapter.validate_python(data, context=self.loading)

@@ -99,7 +99,7 @@ class ServerLink:
             return Reply.model_validate_json(answer["data"]["observation"]["reply"])
         except ConnectionClosed as error:
             raise LinkLostError(f"the server at {self._address} was lost: {error}") from None
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise SetupError(f"what answers at {self._address} is no `gui-gym serve`") from None
 
     def close(self) -> None:

@@ -33,7 +33,7 @@ class Line:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     @classmethod
-    def offer(cls, host: str, invite: Callable[[Invitation], object]) -> "Line":
+    def offer(cls, host: str, invite: Callable[[Invitation], object]) -> Line:
         """Listen for one connection, which must be that of whoever was invited."""
         keys = [secrets.token_bytes(_KEY_BYTES) for _ in range(2)]
         with _as_line_down(), socket.create_server((host, 0)) as listener:
@@ -45,7 +45,7 @@ class Line:
         return line
 
     @classmethod
-    def accept(cls, invitation: Invitation) -> "Line":
+    def accept(cls, invitation: Invitation) -> Line:
         """Connect to whoever has invited us."""
         with _as_line_down():
             line = cls(socket.create_connection(invitation.address, OPENING_SECONDS))

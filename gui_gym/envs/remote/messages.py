@@ -56,7 +56,7 @@ class Fault(_Message):
     message: str
 
     @classmethod
-    def of(cls, error: GuiGymError) -> "Fault":
+    def of(cls, error: GuiGymError) -> Fault:
         """Describe an error."""
         message = encodable(str(error))
         return cls(kinds=[kind.__name__ for kind in type(error).__mro__], message=message)

@@ -89,7 +89,7 @@ def _same(output: Any, expected: Any) -> bool:
             _same(value, expected[key]) for key, value in output.items()
         )
     if isinstance(output, list) and isinstance(expected, list):
-        return len(output) == len(expected) and all(map(_same, output, expected))
+        return len(output) == len(expected) and all(map(_same, output, expected, strict=True))
     return output == expected and isinstance(output, bool) == isinstance(expected, bool)
 
 
@@ -100,7 +100,7 @@ class AutomatorStart:
     addresses: tuple[str, ...]
     needs_login: bool
 
-    def make_controller(self, size: Size, settings: Settings) -> "_Controller":
+    def make_controller(self, size: Size, settings: Settings) -> _Controller:
         return _Controller(size, settings)
 
 

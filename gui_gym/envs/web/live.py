@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from gui_gym.actions import Action
 from gui_gym.controllers.browser import BrowserController, Page, Response, UnreachablePageError
@@ -13,12 +12,10 @@ from gui_gym.elements import Size
 from gui_gym.errors import ServiceError
 from gui_gym.settings import Settings
 
-StartT = TypeVar("StartT")
-
 _BLANK = "https://blank.test"
 
 
-class LiveController(ABC, Generic[StartT]):
+class LiveController[StartT](ABC):
     """The browser, for a start that becomes a `Page` only at reset."""
 
     def __init__(self, size: Size, settings: Settings) -> None:
@@ -26,7 +23,7 @@ class LiveController(ABC, Generic[StartT]):
         self.backend = self.browser.backend
         self._settings = settings
 
-    def prepare(self, start: StartT) -> None:
+    def prepare(self, start: StartT) -> None:  # noqa: B027
         """A site may change until the reset, so nothing is loaded ahead."""
 
     @abstractmethod

@@ -165,7 +165,7 @@ class Reading:
     arguments: Mapping[str, Any]
 
     @classmethod
-    def of(cls, written: object, loading: Loading) -> "Reading":
+    def of(cls, written: object, loading: Loading) -> Reading:
         """Check a task file's `{"type": ..., ...}`."""
         name = written.get("type") if isinstance(written, Mapping) else written
         if not isinstance(written, Mapping) or not isinstance(name, str) or name not in GETTERS:

@@ -6,13 +6,11 @@ import json
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from gui_gym.controllers.vm import Completed, Guest, Reply
 from gui_gym.disk import Scratch
 from gui_gym.errors import BackendError
-
-T = TypeVar("T")
 
 DEVTOOLS_PORT = 9222
 CANNOT_START = 127
@@ -38,11 +36,11 @@ class Look:
         twin.is_upstream = True
         return twin
 
-    def anew(self) -> "Look":
+    def anew(self) -> Look:
         """Return a later look at the same guest."""
         return Look(self.guest, self._devtools_port)
 
-    def once(self, ask: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
+    def once[T](self, ask: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
         """Call a method of the guest, unless it has been called with these arguments."""
         key = json.dumps([ask.__name__, arguments, keywords])
         if key not in self._answers:
@@ -99,7 +97,7 @@ def json_of(reply: Reply, route: str) -> dict[str, Any]:
     """Return the object that a route answered with."""
     try:
         answer = json.loads(reply.content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         answer = None
     if not isinstance(answer, dict):
         raise BackendError(f"{route} answered {reply.status} {reply.content!r:.80}")

@@ -42,7 +42,7 @@ class Browser(NamedTuple):
         """Return the value at a dotted key of a JSON file, or `None`."""
         try:
             value = json.loads(look.text(self.path(look, file)) or "")
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return None
         for name in key.split("."):
             value = value.get(name) if isinstance(value, dict) else None

@@ -77,7 +77,7 @@ def night_light(look: Look) -> list[object] | bool:
             return [True]
         start = moment(28)
         return [True, f"{start:%I:%M %p}", f"{moment(35 if start.minute else 33):%I:%M %p}"]
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         return False
 
 

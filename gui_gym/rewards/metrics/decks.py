@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from gui_gym.rewards.metrics.impress import background_of
 from gui_gym.rewards.metrics.upstream import Quirk
@@ -11,8 +11,6 @@ from gui_gym.rewards.office.colors import Color
 from gui_gym.rewards.office.deck import Deck, Shape, Slide
 from gui_gym.rewards.office.files import Source
 from gui_gym.rewards.office.text import Paragraph, Run, spans
-
-_T = TypeVar("_T")
 
 _FONT_FIELDS = {
     **{f"font_{field}": field for field in ("name", "size", "bold", "italic", "underline")},
@@ -92,8 +90,10 @@ def same_deck(
     return all(replace(comparison, slide=number).slides(*pair) for number, pair in pairs)
 
 
-def _pairwise(same: Callable[[_T, _T], bool], one: Sequence[_T], other: Sequence[_T]) -> bool:
-    return (len(one) == len(other) or Quirk.SHORTER_LIST.applies) and all(map(same, one, other))
+def _pairwise[T](same: Callable[[T, T], bool], one: Sequence[T], other: Sequence[T]) -> bool:
+    return (len(one) == len(other) or Quirk.SHORTER_LIST.applies) and all(
+        map(same, one, other, strict=False)
+    )
 
 
 def _same_value(one: Any, other: Any) -> bool:
@@ -138,7 +138,7 @@ class _Comparison:
         is_same_kind = Quirk.SHALLOW_SHAPES.applies or one.kind == other.kind
         return is_same_kind and _pairwise(members._shapes, one.children, other.children)
 
-    def _only(self, *names: str) -> "_Comparison":
+    def _only(self, *names: str) -> _Comparison:
         """Return what is examined inside a table or a group."""
         is_shallow = Quirk.SHALLOW_SHAPES.applies
         return replace(self, examined=self.examined & set(names)) if is_shallow else self

@@ -26,7 +26,7 @@ def matcher(rule: object) -> Matcher:
     def matches(value: Any) -> bool:
         try:
             return bool(test(value))
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             return False
 
     return matches

@@ -50,7 +50,8 @@ def _decode(source: Source, *output: str) -> bytes:
 
 def _cosines(count: int, length: int) -> Array:
     """Return the first rows of the matrix of a discrete cosine transform."""
-    return np.cos(np.pi / length * np.outer(np.arange(count), np.arange(length) + 0.5))
+    angles: Array = np.pi / length * np.outer(np.arange(count), np.arange(length) + 0.5)
+    return np.cos(angles)
 
 
 def same_video(
@@ -58,7 +59,7 @@ def same_video(
 ) -> bool:
     """At most `threshold` of the first frames have hashes over `threshold` bits apart."""
     one, other = (_frame_hashes(each, max_frames_to_check) for each in (result, golden))
-    return len(one) == len(other) and ((one != other).sum(1) > threshold).sum() <= threshold
+    return len(one) == len(other) and int(((one != other).sum(1) > threshold).sum()) <= threshold
 
 
 def _frame_hashes(source: Source, count: int) -> NDArray[np.bool]:
@@ -68,7 +69,7 @@ def _frame_hashes(source: Source, count: int) -> NDArray[np.bool]:
     cosines = _cosines(_HASH_SIDE, _FRAME_SIDE)
     waves = cosines @ pixels.reshape(-1, _FRAME_SIDE, _FRAME_SIDE) @ cosines.T
     waves = waves.reshape(len(waves), -1)
-    return np.greater(waves, np.median(waves, axis=1, keepdims=True))
+    return np.asarray(waves > np.median(waves, axis=1, keepdims=True))
 
 
 def same_audio(result: Source, golden: Source) -> float:

@@ -4,13 +4,11 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn
 
 from gui_gym.config import require_extra, unknown
 from gui_gym.errors import BackendError, TaskError
 from gui_gym.rewards.office.files import UnreadableError
-
-_T = TypeVar("_T")
 
 _OFFICE_MODULES = {"table", "writer", "typography", "decks", "impress", "preferences", "pages"}
 
@@ -19,7 +17,7 @@ class Rules(dict[str, Any]):
     """A mapping from a task file, in which a missing key is the task's fault."""
 
     @classmethod
-    def of(cls, rules: object) -> "Rules":
+    def of(cls, rules: object) -> Rules:
         """Wrap a mapping, and refuse anything else."""
         if not isinstance(rules, Mapping):
             raise TaskError(f"a rule must be a mapping, got {rules!r:.80}")
@@ -28,7 +26,7 @@ class Rules(dict[str, Any]):
     def __missing__(self, key: str) -> NoReturn:
         raise TaskError(f"the rule {self!r:.200} needs {key!r}")
 
-    def typed(self, key: str, kind: type[_T], default: _T | None = None) -> _T:
+    def typed[T](self, key: str, kind: type[T], default: T | None = None) -> T:
         """Return a value that must be of one type."""
         value = self[key] if default is None else self.get(key, default)
         if not isinstance(value, (int, float) if kind is float else kind):
@@ -36,14 +34,14 @@ class Rules(dict[str, Any]):
         return value  # type: ignore[return-value]
 
 
-def choose(kind: str, name: object, choices: Mapping[str, _T]) -> _T:
+def choose[T](kind: str, name: object, choices: Mapping[str, T]) -> T:
     """Return what a task file's `name` stands for."""
     if not isinstance(name, str) or name not in choices:
         raise TaskError(unknown(kind, name, choices))
     return choices[name]
 
 
-def measured(result: object, kind: type[_T]) -> _T:
+def measured[T](result: object, kind: type[T]) -> T:
     """Return a getter's value. None stands for something absent, and scores 0."""
     if result is None:
         raise UnreadableError(None, "it does not exist")

@@ -2,7 +2,6 @@
 
 import collections
 from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
 
 from gui_gym.rewards.metrics.metric import Rules, choose
 from gui_gym.rewards.metrics.table_data import PairTest
@@ -10,13 +9,11 @@ from gui_gym.rewards.metrics.upstream import Quirk
 from gui_gym.rewards.office.charts import Chart, Pivot
 from gui_gym.rewards.office.workbook import Sheet
 
-_T = TypeVar("_T")
 
-
-def _same_objects(
-    objects: Callable[[Sheet], list[_T]],
-    source: Callable[[_T], Hashable],
-    properties: list[Callable[[_T], Hashable]],
+def _same_objects[T](
+    objects: Callable[[Sheet], list[T]],
+    source: Callable[[T], Hashable],
+    properties: list[Callable[[T], Hashable]],
 ) -> PairTest:
     def described(sheets: Iterable[Sheet]) -> object:
         pairs = [

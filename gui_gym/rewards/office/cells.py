@@ -35,7 +35,7 @@ class Area(NamedTuple):
     right: int
 
     @classmethod
-    def parse(cls, reference: str) -> "Area":
+    def parse(cls, reference: str) -> Area:
         """Read `B2`, `$A$1:$C$9`, `A:C` or `2:5`."""
         left, top, right, bottom = range_boundaries(reference)
         if left is None and top is None:

@@ -19,7 +19,7 @@ class Color(str):
     stored: str
     """The digits as the file has them; empty if it points into a theme or a palette."""
 
-    def __new__(cls, digits: str, stored: str = "") -> "Color":
+    def __new__(cls, digits: str, stored: str = "") -> Color:
         if "-" in digits:
             raise ValueError(f"{digits!r} is not a colour")
         color = super().__new__(cls, f"{int(digits[-6:], 16):06X}")
@@ -31,7 +31,7 @@ class Color(str):
         """Red, green and blue, from 0 to 255."""
         return tuple(bytes.fromhex(self))
 
-    def lit(self, scale: float, offset: float) -> "Color":
+    def lit(self, scale: float, offset: float) -> Color:
         """Return this colour with its lightness scaled and then shifted."""
         if (scale, offset) == (1, 0):
             return self
@@ -39,7 +39,7 @@ class Color(str):
         channels = colorsys.hls_to_rgb(hue, min(max(light * scale + offset, 0), 1), saturation)
         return Color(bytes(round(each * 255) for each in channels).hex(), self.stored)
 
-    def mixed(self, tint: float, shade: float) -> "Color":
+    def mixed(self, tint: float, shade: float) -> Color:
         """Return this colour with white and then black mixed in, as LibreOffice shows it.
 
         Each argument is the share of the colour that is kept.

@@ -36,7 +36,7 @@ class Shape:
     paragraphs: tuple[Paragraph, ...]
     fill: Color | None
     table: Table | None
-    children: tuple["Shape", ...]
+    children: tuple[Shape, ...]
     image: str
     """A picture's part, for `Deck.package.read`."""
 
@@ -67,7 +67,7 @@ class Deck:
         return int(attribute(self._root, "sldSz", "cx")), int(attribute(self._root, "sldSz", "cy"))
 
     @parsed
-    def slides(self) -> list["Slide"]:
+    def slides(self) -> list[Slide]:
         """The slides, in the order of the show."""
         parts = [self.package.target(self._part, n) for n in find_all(self._root, "sldIdLst/*")]
         defaults = find(self._root, "defaultTextStyle")

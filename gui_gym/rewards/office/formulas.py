@@ -28,21 +28,21 @@ _Formula = Callable[[Position], Any]
 
 
 class _Range(NamedTuple):
-    sheet: "Sheet"
+    sheet: Sheet
     area: Area
 
 
 class Calculator:
     """Reads one sheet's values for its conditions, within a budget."""
 
-    def __init__(self, sheet: "Sheet") -> None:
+    def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
         self._steps = 0
         self._results: dict[tuple[Any, ...], Any] = {}
         self._tokens: deque[Token] = deque()
         self._origin = (1, 1)
 
-    def within(self, area: Area, sheet: "Sheet | None" = None) -> dict[Position, Value]:
+    def within(self, area: Area, sheet: Sheet | None = None) -> dict[Position, Value]:
         """Return the values in a range, without blanks."""
         values = (sheet or self._sheet).values
         self._spend(min(area.size, len(values)) + 1)

@@ -3,7 +3,7 @@
 import functools
 import posixpath
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from lxml import etree
 
@@ -142,15 +142,11 @@ class _Reader(Protocol):
     package: Package
 
 
-_R = TypeVar("_R", bound=_Reader)
-_T = TypeVar("_T")
-
-
-def parsed(read: Callable[[_R], _T]) -> functools.cached_property[_T]:
+def parsed[R: _Reader, T](read: Callable[[R], T]) -> functools.cached_property[T]:
     """Make a property that is read once, on demand, and blames the file if it is malformed."""
 
     @functools.wraps(read)
-    def guarded(reader: _R) -> _T:
+    def guarded(reader: R) -> T:
         with parsing(reader.package.source):
             return read(reader)
 

@@ -3,11 +3,9 @@
 import itertools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from gui_gym.rewards.office.colors import BLACK, Color
-
-_T = TypeVar("_T")
 
 Settings = Mapping[str, Any]
 """Some fields of a `Font` or a `Layout`."""
@@ -109,7 +107,7 @@ class Table:
         return [paragraph for row in self.rows for cell in row for paragraph in cell]
 
 
-def spans(paragraphs: Iterable[Paragraph], look: Callable[[Font], _T]) -> list[tuple[str, _T]]:
+def spans[T](paragraphs: Iterable[Paragraph], look: Callable[[Font], T]) -> list[tuple[str, T]]:
     """Cut text wherever `look` changes. White space is left out, as its font is not seen."""
     runs = (run for paragraph in paragraphs for run in paragraph.runs if run.text.strip())
     return [

@@ -66,7 +66,7 @@ class Workbook:
         from_1904 = is_on(attribute(self._root, "workbookPr", "date1904"))
         self.epoch = MAC_EPOCH if from_1904 else WINDOWS_EPOCH
 
-    def sheet(self, key: str | int) -> "Sheet | None":
+    def sheet(self, key: str | int) -> Sheet | None:
         """Return the sheet with this name, or at this position from 0, if there is one."""
         if isinstance(key, str):
             return self.sheets[self.names.index(key)] if key in self.names else None

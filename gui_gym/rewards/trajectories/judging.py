@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
 
 from gui_gym.controllers.protocol import Pixels
 from gui_gym.errors import ConfigError, ServiceError, SetupError
@@ -18,8 +17,6 @@ from gui_gym.rewards.trajectories.exhibits import Exhibit, exhibits_of, present
 from gui_gym.rewards.trajectories.ocr import missing_components
 from gui_gym.rewards.trajectories.questions import Decision
 from gui_gym.rewards.trajectories.rubric import Method, Rubric, Subtask, Verdict
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -106,7 +103,7 @@ class _Hearing:
         material = [f"Topic: {topic}", *present(exhibits, "no_action")]
         return self._ask(questions.MEMORY_PROMPT, material, questions.read_note)
 
-    def _ask(
+    def _ask[T](
         self, prompt: str, material: Sequence[str | Pixels], read: Callable[[str], T | None]
     ) -> T:
         return self._judge.ask(prompt, material, read, bill=self.spent)

@@ -89,7 +89,7 @@ def read_ranges(reply: str, stages: int, screenshots: int) -> list[range] | None
     """
     try:
         given = json.loads(reply[reply.rindex("{") : reply.rindex("}") + 1])
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     ranges = []
     for stage in range(1, stages + 1):

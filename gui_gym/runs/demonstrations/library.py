@@ -57,7 +57,7 @@ class Demonstration:
     moves: tuple[Move, ...]
 
     @classmethod
-    def of(cls, episode: EpisodeRecord, folder: RunFolder) -> "Demonstration":
+    def of(cls, episode: EpisodeRecord, folder: RunFolder) -> Demonstration:
         """Describe an episode from its trees, and from what `describe_with_model` has added."""
         moves = [
             Move(parse_action(step.action), tuple(_targets(before, step, folder)))

@@ -21,7 +21,7 @@ class Place(NamedTuple):
     down: float
 
     @classmethod
-    def of(cls, point: tuple[int, int], elements: Sequence[Element]) -> "Place | None":
+    def of(cls, point: tuple[int, int], elements: Sequence[Element]) -> Place | None:
         """Describe the smallest element at a point, if the tree says enough about it."""
         labelled = list(_labelled(elements))
         under = [each for each in labelled if each[0].box.contains(*point)]

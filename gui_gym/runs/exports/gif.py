@@ -41,7 +41,8 @@ def _picture(pixels: Pixels | None, episode: EpisodeRecord, step: StepRecord | N
     picture.paste(screen.resize((width, height), Image.Resampling.NEAREST))
     canvas = ImageDraw.Draw(picture)
     points = [(x * zoom, y * zoom) for x, y in step.points] if step else []
-    canvas.line(points, "#ff2d55", 3)
+    if len(points) > 1:
+        canvas.line(points, "#ff2d55", 3)
     for point in points:
         canvas.circle(point, 16, outline="#ff2d55", width=4)
     caption = step.action if step else "Success" if episode.success else "Failure"

@@ -76,7 +76,7 @@ def test_what_the_agent_leaves_is_gone_after_reset(show, leftover):
 
     clean = play()
     page.reset().do(*leftover)
-    assert all(map(same, clean, play()))
+    assert all(map(same, clean, play(), strict=True))
 
 
 def test_only_the_origins_that_the_task_names_can_be_reached(make):

@@ -109,7 +109,7 @@ def test_a_check_reads_another_page_with_the_agents_cookies_and_changes_nothing(
         )
         assert evaluate(page, "fetch('/').then((response) => [response.status])") == [200]
 
-    assert all(map(same, play(lambda: None), play(check)))
+    assert all(map(same, play(lambda: None), play(check), strict=True))
     assert page.env.unwrapped.state.controller.downloads == {}
 
 

@@ -100,7 +100,7 @@ def test_tabs_replay_whatever_the_thinking_time(show):
             observations.append(page.do(action).observation)
         return observations
 
-    assert all(map(same, play(0), play(0.1)))
+    assert all(map(same, play(0), play(0.1), strict=True))
 
 
 def test_the_number_of_tabs_is_limited(show):

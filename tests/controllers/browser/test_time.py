@@ -30,7 +30,7 @@ def test_thinking_time_changes_nothing(show, count):
         return observations
 
     quick, slow = play(0), play(count(0.05, 0.27))
-    assert all(map(same, quick, slow))
+    assert all(map(same, quick, slow, strict=True))
     assert len({observation["screenshot"].tobytes() for observation in quick}) == len(quick)
 
 

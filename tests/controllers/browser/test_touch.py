@@ -123,4 +123,4 @@ def test_touches_replay_whatever_the_thinking_time(phone, count):
             observations.append(page.do(action).observation)
         return observations
 
-    assert all(map(same, play(0), play(count(0.05, 0.2))))
+    assert all(map(same, play(0), play(count(0.05, 0.2)), strict=True))

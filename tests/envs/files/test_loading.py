@@ -53,7 +53,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)
 )
 BROKEN = [
-    ("json", '{\n"instruction": "x",\n}', r"line 3, column 1: not JSON"),
+    ("json", '{\n"instruction": "x",\n}', r"line 2, column 19: not JSON: .*trailing comma"),
     ("json", arena_task([step("teleport")]), r"config\[0\]: unknown step 'teleport'"),
     ("json", arena_task(postconfig=[step("sleep", seconds="soon")]), r"evaluator\.postconfig\[0\]\.seconds: .*number"),
     ("json", arena_task([step("open")]), r"config\[0\]\.path: this is missing"),
@@ -68,7 +68,8 @@ BROKEN = [
     ("json", arena_task(expected={"type": "cloud_file", "path": "file:///etc/hostname"}), r"must start with http"),
     ("json", arena_task([step("upload_file", files=[{"local_path": "../secret", "path": "a"}])]), r"outside the task file's folder"),
     ("json", arena_task([step("download", files=[{"url": "link", "path": "a"}])]), r"outside the task file's folder"),
-    ("json", "[" * 5000, r"nested more than"),
+    ("json", "[" * 5000 + "]" * 5000, r"nested more than"),
+    ("json", "[" * 10**6, r"nested more than"),
     ("yaml", OURS + "  equals: 8\n", r"not YAML: line 6, column 3: equals is given twice"),
     ("yaml", OURS.replace("  file", "\tfile"), r"not YAML: line 4, column 1"),
     ("yaml", ours(equals="expect"), r"success\[0\]: unknown key 'expect'"),
@@ -104,6 +105,15 @@ def test_another_encoding_or_a_huge_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "MOST_BYTES", 10)
     with pytest.raises(ConfigError, match="over the limit"):
         load_tasks(path)
+
+
+def test_a_folder_that_cannot_be_listed_is_named(tmp_path, monkeypatch):
+    def refuse(folder):
+        raise PermissionError(13, "Permission denied", str(folder))
+
+    monkeypatch.setattr(type(tmp_path), "iterdir", refuse)
+    with pytest.raises(ConfigError, match=f"{tmp_path.name}: cannot be read: Permission denied"):
+        load_tasks(tmp_path)
 
 
 def test_yaml_keeps_what_was_typed(tmp_path):

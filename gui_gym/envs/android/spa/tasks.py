@@ -24,7 +24,7 @@ recognises = has_header
 def _list_of_texts(cell: str) -> object:
     try:
         texts = ast.literal_eval(cell)
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+    except SyntaxError, ValueError, TypeError, MemoryError, RecursionError:
         texts = None
     if not isinstance(texts, list) or not all(isinstance(x, str) and x.strip() for x in texts):
         raise ValueError(f"write a list such as ['8', 'alarm'], or [] for none, not {cell!r:.80}")

@@ -92,17 +92,17 @@ class Table:
         left, right = get_column_letter(area.left), get_column_letter(area.right)
         return f"${self.sheet}.${left}${area.top}:${right}${area.bottom}"
 
-    def with_column(self, role: str, column: Column) -> "Table":
+    def with_column(self, role: str, column: Column) -> Table:
         """Return the table with this column changed, or added on the right."""
         return replace(self, columns={**self.columns, role: column})
 
-    def redrawn(self, draw: Draw) -> "Table":
+    def redrawn(self, draw: Draw) -> Table:
         """Return the same table with other data."""
         makers = {role: column.make for role, column in self.columns.items() if column.make}
         rows = [{**row, **{role: make(draw) for role, make in makers.items()}} for row in self.rows]
         return replace(self, rows=rows)
 
-    def beside(self, columns: Mapping[str, Column], rows: Rows, sheet: str = "") -> "Table":
+    def beside(self, columns: Mapping[str, Column], rows: Rows, sheet: str = "") -> Table:
         """Return a table in the same style: on the right of this one, or on its own sheet."""
         top, left = (1, 1) if sheet else (self.top, self.whole.right + 2)
         return Table(sheet or self.sheet, columns, rows, top, left, header_fill=self.header_fill)

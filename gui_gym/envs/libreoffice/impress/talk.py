@@ -63,7 +63,7 @@ class Talk:
         else:
             order.insert(number - 1, entry)
 
-    def task(self, *edits: Callable[["Talk"], Edit]) -> Task:
+    def task(self, *edits: Callable[[Talk], Edit]) -> Task:
         """Ask for the edits, each of which also makes its change to `deck`."""
         made = [edit(self) for edit in edits]
         goal = stable_bytes(self.deck.save)

@@ -45,7 +45,7 @@ class Draft:
         self.headings.append(document.add_paragraph(last, heading))
         self.chores = [document.add_paragraph(chore) for chore in report.chores]
 
-    def task(self, *edits: Callable[["Draft"], Edit]) -> Task:
+    def task(self, *edits: Callable[[Draft], Edit]) -> Task:
         """Ask for the edits, each of which also makes its change to `document`."""
         path = f"Documents/{self.report.project.lower()}-{self.report.kind}.docx"
         start = Application("writer", {path: stable_bytes(self.document.save)}, path, PROBE)

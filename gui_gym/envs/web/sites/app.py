@@ -96,7 +96,7 @@ class App(ABC):
         query, status = parse_qs(urlsplit(request.url).query), 200
         try:
             shown = self.router.call(self, "GET", request.path, query)
-        except (MissingRowError, ValidationError):
+        except MissingRowError, ValidationError:
             shown = None
         if not isinstance(shown, Shown):
             if (file := _STATIC(request)).status == 200:

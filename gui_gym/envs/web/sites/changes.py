@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gui_gym.envs.web.sites.tables import R, Table
+from gui_gym.envs.web.sites.tables import Table
 from gui_gym.rewards import answer_matches
 
 
@@ -50,17 +50,17 @@ class Change:
         return self.table.difference() == ([], []) if self.is_passing else self.holds()
 
 
-def added(name: str, table: Table[R], /, **wanted: object) -> Change:
+def added[R: Any](name: str, table: Table[R], /, **wanted: object) -> Change:
     """Ask for one new row. Fields that are not named may hold anything."""
     return Change(name, table, wanted=wanted)
 
 
-def edited(name: str, table: Table[R], row: R, /, **wanted: object) -> Change:
+def edited[R: Any](name: str, table: Table[R], row: R, /, **wanted: object) -> Change:
     """Ask for some fields of a row to change. Its other fields must stay."""
     return Change(name, table, row, wanted)
 
 
-def removed(name: str, table: Table[R], row: R) -> Change:
+def removed[R: Any](name: str, table: Table[R], row: R) -> Change:
     """Ask for a row to go."""
     return Change(name, table, row)
 

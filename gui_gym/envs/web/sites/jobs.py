@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, time
+from typing import Any
 
 from gui_gym.actions import Fail
 from gui_gym.controllers.browser import Page, device_named
@@ -11,7 +12,7 @@ from gui_gym.envs.task import Draw, Solution, Suite, Task, Template
 from gui_gym.envs.web.sites import moves
 from gui_gym.envs.web.sites.app import App
 from gui_gym.envs.web.sites.changes import Change, has_side_effect
-from gui_gym.envs.web.sites.tables import R, Table
+from gui_gym.envs.web.sites.tables import Table
 from gui_gym.rewards import Guard, Milestone, answer_matches
 from gui_gym.rewards.answers import Expected
 
@@ -69,7 +70,7 @@ def impossible(
     return replace(task, feasible=False)
 
 
-def opening(
+def opening[R: Any](
     table: Table[R], row: R, way: Solution, slips: Mapping[str, Solution] | None = None
 ) -> Part:
     """Return the part of getting to a row's own page."""
@@ -117,7 +118,7 @@ def _task(
     return with_parts(task, [*(p if isinstance(p, Part) else Part(p) for p in work), checks])
 
 
-def _guard(name: str, table: Table[R], changes: Sequence[Change]) -> Guard:
+def _guard[R: Any](name: str, table: Table[R], changes: Sequence[Change]) -> Guard:
     return Guard(name, lambda _: not has_side_effect(table, changes))
 
 

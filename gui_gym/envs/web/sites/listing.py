@@ -3,17 +3,15 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Generic
+from typing import Any
 
-from gui_gym.envs.web.sites.tables import R
-
-Ordering = Callable[[R], Any]
+type Ordering[R] = Callable[[R], Any]
 
 _WORD = re.compile(r"\w+")
 _LONGEST_SEARCH = 100
 
 
-class Listing(Generic[R]):
+class Listing[R: Any]:
     """One page of rows. `search` finds a phrase in their `text`, or, if none has it, its words."""
 
     def __init__(
@@ -29,7 +27,7 @@ class Listing(Generic[R]):
         self.rows = found[self.skipped : self.skipped + size]
 
 
-def ordering(choices: Mapping[str, Ordering[R]], name: str) -> Ordering[R]:
+def ordering[R: Any](choices: Mapping[str, Ordering[R]], name: str) -> Ordering[R]:
     """Return the ordering of that name, or else the first."""
     return choices.get(name) or next(iter(choices.values()))
 
@@ -39,7 +37,7 @@ def given(**filters: object) -> dict[str, object]:
     return {name: value for name, value in filters.items() if value}
 
 
-def _having(rows: Mapping[int, R], patterns: Sequence[str]) -> list[tuple[int, R]]:
+def _having[R: Any](rows: Mapping[int, R], patterns: Sequence[str]) -> list[tuple[int, R]]:
     """Return the rows in whose text each pattern is found at the start of a word."""
     starts = [re.compile(rf"\b{pattern}", re.IGNORECASE) for pattern in patterns]
     return [(key, row) for key, row in rows.items() if all(s.search(row.text) for s in starts)]

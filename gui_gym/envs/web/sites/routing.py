@@ -4,13 +4,12 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from typing import Annotated, Any, NamedTuple, TypeVar, get_origin
+from typing import Annotated, Any, NamedTuple, get_origin
 
 from pydantic import ConfigDict, Field, validate_call
 
 Day = Annotated[date, Field(ge=date(2000, 1, 1), le=date(2099, 12, 31))]
 
-_Handler = TypeVar("_Handler", bound=Callable[..., Any])
 _LIMITS = ConfigDict(str_max_length=2000)
 
 
@@ -47,11 +46,11 @@ class Router:
     def __init__(self) -> None:
         self._endpoints: list[_Endpoint] = []
 
-    def get(self, path: str) -> Callable[[_Handler], _Handler]:
+    def get[Handler: Callable[..., Any]](self, path: str) -> Callable[[Handler], Handler]:
         """Mark a method that shows a page. It must not change what checks compare."""
         return self._marker("GET", path)
 
-    def post(self, path: str) -> Callable[[_Handler], _Handler]:
+    def post[Handler: Callable[..., Any]](self, path: str) -> Callable[[Handler], Handler]:
         """Mark a method that takes a form."""
         return self._marker("POST", path)
 
@@ -69,10 +68,12 @@ class Router:
                 return endpoint.handler(site, **arguments | match.groupdict())
         return None
 
-    def _marker(self, method: str, path: str) -> Callable[[_Handler], _Handler]:
+    def _marker[Handler: Callable[..., Any]](
+        self, method: str, path: str
+    ) -> Callable[[Handler], Handler]:
         pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", path))
 
-        def mark(handler: _Handler) -> _Handler:
+        def mark(handler: Handler) -> Handler:
             _, *rest = inspect.signature(handler).parameters.items()
             checked = validate_call(config=_LIMITS)(handler)
             self._endpoints.append(_Endpoint(method, pattern, checked, dict(rest)))

@@ -4,16 +4,14 @@ import random
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
-
-R = TypeVar("R", bound=Any)
+from typing import Any
 
 
 class MissingRowError(LookupError):
     """An address names a row that does not exist."""
 
 
-class Table(dict[int, R]):
+class Table[R: Any](dict[int, R]):
     """Rows by the keys that addresses use. Checks compare rows by value, and never see a key."""
 
     def __init__(self, rows: Iterable[R] = ()) -> None:

@@ -70,7 +70,7 @@ class ArenaStart:
         """Whether what one episode leaves on a site could make the next pass."""
         return self.checks_pages and bool(self.changeable_sites)
 
-    def make_controller(self, size: Size, settings: Settings) -> "ArenaController":
+    def make_controller(self, size: Size, settings: Settings) -> ArenaController:
         return ArenaController(size, settings)
 
     @classmethod
