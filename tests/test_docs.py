@@ -8,7 +8,7 @@ import gymnasium as gym
 import pytest
 from typer.testing import CliRunner
 
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.envs.registry import matching_ids
 
 ROOT = Path(__file__).parents[1]
@@ -51,7 +51,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_catalogue_is_up_to_date():
-    written = CliRunner().invoke(app, ["list", "--markdown"]).stdout
+    written = CliRunner().invoke(make_app(), ["list", "--markdown"]).stdout
     assert written == (ROOT / "docs/catalogue.md").read_text(), (
         "run `gui-gym list --markdown > docs/catalogue.md`"
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gui_gym.cli.evaluate import print_summary
+from gui_gym.cli.report import print_summary
 from gui_gym.cli.shared import console, episodes_bar
 from gui_gym.errors import ConfigError
 from gui_gym.rewards.judge import shared_judge

@@ -12,7 +12,6 @@ from gui_gym.training import Comparison, HeldOut, Results
 from gui_gym.training.config import load_config, read_overrides
 from gui_gym.training.folder import is_first_process
 
-PASS_ON_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
 _INTERRUPTED = 130
 
 Config = Annotated[str, typer.Option(help="A YAML file, or a shipped one such as cpu.yaml.")]

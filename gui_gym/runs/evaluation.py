@@ -24,7 +24,6 @@ from gui_gym.runs.records import RunRecord
 from gui_gym.runs.results import write_results
 from gui_gym.runs.rollout import play
 from gui_gym.runs.summary import Summary
-from gui_gym.runs.upstream import upstream_report
 from gui_gym.settings import Settings
 
 MOST_EPISODES = 1_000_000
@@ -94,6 +93,8 @@ def _write_upstream(
     folder: RunFolder, tasks: Path, envs: Mapping[str, gym.Env[Any, Any]], max_steps: int | None
 ) -> None:
     """This needs the task files, so it cannot be derived from the run folder later."""
+    from gui_gym.runs.upstream import upstream_report
+
     core = core_of(next(iter(envs.values())))
     max_steps = max_steps or core.templates[0].draw(0).max_steps
     if report := upstream_report(folder.episodes(), tasks, max_steps=max_steps, size=core.size):

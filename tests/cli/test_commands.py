@@ -6,7 +6,7 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from tests.switchboard import switch_task
 
 PROGRAM = Path(sys.executable).with_name("gui-gym")
@@ -14,7 +14,7 @@ UNPASSABLE = switch_task(evaluator=lambda _: 0)
 
 
 def run(*arguments, **keywords):
-    return CliRunner().invoke(app, arguments, catch_exceptions=False, **keywords)
+    return CliRunner().invoke(make_app(), arguments, catch_exceptions=False, **keywords)
 
 
 def test_list_shows_every_miniwob_page_and_which_are_guided():
@@ -67,3 +67,13 @@ def test_list_and_doctor_name_a_missing_extra_and_go_on(monkeypatch):
     assert rows["gui/Web-form-v0"]["tasks"]
     [finding] = json.loads(run("doctor", "LibreOffice-calc", "--json").stdout)
     assert (finding["ok"], ".[office]" in finding["fix"]) == (False, True)
+
+
+def test_a_command_imports_no_other():
+    program = """
+import atexit, sys
+from gui_gym.cli import main
+atexit.register(lambda: print(sorted(name for name in sys.modules if "gui_gym.cli." in name)))
+main()"""
+    said = subprocess.check_output([sys.executable, "-c", program, "view", "--help"], text=True)
+    assert said.splitlines()[-1] == "['gui_gym.cli.report', 'gui_gym.cli.shared']"

@@ -38,6 +38,7 @@ import gui_gym
 assert "pydantic" not in sys.modules
 gym.make("gui_gym:{LOGIN}").close()
 import gui_gym.cli
+gui_gym.cli.make_app()
 assert not psutil.Process().children() and not {{"torch", "selenium"}} & set(sys.modules)"""
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 

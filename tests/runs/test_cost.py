@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from gui_gym import ConfigError
 from gui_gym.agents.protocol import Reply
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.rewards import Step
 from gui_gym.runs.cost import estimate
 from gui_gym.runs.episode import Episode, Job
@@ -21,7 +21,7 @@ def test_an_evaluation_scales_by_its_scored_episodes(tmp_path):
         folder.add(Episode(Job(1), seconds=24, **played))
         folder.add(Episode(Job(2), seconds=999, unscored="it broke"))
     options = ["--episodes", "4000", "--price", "1.5", "--num-envs", "2"]
-    assert CliRunner().invoke(app, ["cost", str(tmp_path), *options]).stdout == (
+    assert CliRunner().invoke(make_app(), ["cost", str(tmp_path), *options]).stdout == (
         "4,000 episodes: 10.0 hours and $95.00 ($15.00 for the machines, $80.00 for the agent's model)\n"
     )
     with pytest.raises(ConfigError, match="--num-envs"):

@@ -3,7 +3,7 @@ from typer.testing import CliRunner
 
 from gui_gym import actions
 from gui_gym.agents.solution import SolutionAgent
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.model_api import Completion
 from gui_gym.runs.demonstrations import Library, ReplayAgent, describe_with_model
 from gui_gym.runs.evaluation import evaluate
@@ -99,7 +99,7 @@ def test_one_command_compares_an_agent_with_and_without(tmp_path):
     options = f"--episodes 6 --with size=4x3 --with task={__name__}:SWITCHES --baseline".split()
     folders = ["--demos", str(tmp_path / "demos"), "--out", str(tmp_path / "out")]
     result = CliRunner().invoke(
-        app,
+        make_app(),
         ["eval", "Task", "--agent", f"{__name__}:Copycat", *options, *folders],
         catch_exceptions=False,
     )

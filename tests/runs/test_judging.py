@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.errors import ConfigError, ServiceError, SetupError
 from gui_gym.model_api import ModelSettings
 from gui_gym.rewards.trajectories.judging import JudgedBy
@@ -70,7 +70,7 @@ def run(tmp_path):
 
 
 def command(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(make_app(), list(map(str, arguments)), catch_exceptions=False)
 
 
 def rows(folder):

@@ -3,7 +3,7 @@ import yaml
 from typer.testing import CliRunner
 
 from gui_gym import ConfigError
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.training import HeldOut, Results, compare_rewards, comparison
 from tests.training.toy import lottery, toy, weights_in
 
@@ -69,7 +69,7 @@ def test_the_command_prints_each_runs_result_and_where_the_plot_is(config, tmp_p
     settings = config.as_written() | {"env_args": {"task": "tests.training.toy:TASKS"}}
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(settings))
     words = "compare-rewards --config mine.yaml --seeds 1 --updates 1 --target 1"
-    result = CliRunner().invoke(app, words.split(), catch_exceptions=False)
+    result = CliRunner().invoke(make_app(), words.split(), catch_exceptions=False)
     assert [" ".join(line.split()) for line in result.stdout.splitlines()[-4:]] == [
         "Run Episodes to 100% At the end 95% interval",
         "dense-0 not in 4 0 of 4 0% to 49%",

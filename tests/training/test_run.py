@@ -19,7 +19,7 @@ from transformers import TrainerCallback
 from typer.testing import CliRunner
 
 from gui_gym import ConfigError, SetupError
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.runs.folder import RunFolder
 from gui_gym.training import session, train
 from gui_gym.training.config import load_config
@@ -131,7 +131,9 @@ def test_a_dry_run_needs_no_gpu_and_no_weights_and_leaves_nothing(tmp_path, monk
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     words = ["train", "--config", "qwen-16gb.yaml", "--model", "no/such-model", "--dry_run"]
-    finished = CliRunner().invoke(app, [*words, "--env", "MiniWoB-click-test,MiniWoB-focus-text"])
+    finished = CliRunner().invoke(
+        make_app(), [*words, "--env", "MiniWoB-click-test,MiniWoB-focus-text"]
+    )
     assert finished.exit_code == 0, finished.exception
     assert finished.stderr.count("action and scoring work") == 2
     assert "Update 1/1" in finished.stderr

@@ -12,7 +12,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.controllers.android.adb import Server
 from gui_gym.controllers.android.sockets import polling
 from gui_gym.controllers.machines import Device, devices_in, has_vm, vms_in
@@ -228,7 +228,7 @@ def test_an_avd_that_cannot_start_is_explained(env_with, adb, sdk, avd, cause):
 
 def gui_gym(*words, **settings):
     variables = {f"GUI_GYM_{key.upper()}": str(value) for key, value in settings.items()}
-    result = CliRunner().invoke(app, words, env=variables, catch_exceptions=False)
+    result = CliRunner().invoke(make_app(), words, env=variables, catch_exceptions=False)
     return result.exit_code, result.stdout
 
 

@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gui_gym import Task
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.controllers.vm import VmStart
 from gui_gym.runs.doctor import examine
 from tests.pages import Played
@@ -57,7 +57,9 @@ def test_what_is_expected_never_reaches_the_guest(make, serve):
 
 def test_doctor_probes_the_vm_and_uses_no_task_up(server):
     def run(*words):
-        return CliRunner().invoke(app, [*words, "--with", f"url={server.url}", "--with", "quiet=0"])
+        return CliRunner().invoke(
+            make_app(), [*words, "--with", f"url={server.url}", "--with", "quiet=0"]
+        )
 
     found = json.loads(run("doctor", "--json").stdout)
     verdicts = {each["probe"]: each["ok"] for each in found}

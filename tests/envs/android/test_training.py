@@ -7,7 +7,7 @@ import yaml
 from safetensors.torch import load_file
 from typer.testing import CliRunner
 
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.training import train
 from gui_gym.training.tiny import save_tiny_model
 from tests.controllers.android.fixtures import adb, phone, plug_in
@@ -51,7 +51,7 @@ class Quitter:
 def test_an_evaluation_plays_every_id_on_one_device(phone, tmp_path):
     settings = {f"GUI_GYM_{key.upper()}": str(it) for key, it in phone.console_settings.items()}
     words = ["eval", "Android-*", "--agent", f"{__name__}:Quitter", "--episodes", "2"]
-    result = CliRunner().invoke(app, [*words, "--out", str(tmp_path / "run")], env=settings)
+    result = CliRunner().invoke(make_app(), [*words, "--out", str(tmp_path / "run")], env=settings)
     assert result.exit_code == 0, result.output
     summary = json.loads((tmp_path / "run" / "summary.json").read_text())
     assert (summary["scored"], summary["unscored"], summary["success_rate"]) == (10, 0, 0)

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gui_gym import ConfigError, ServiceError, SetupError, load_tasks
-from gui_gym.cli import app
+from gui_gym.cli import make_app
 from gui_gym.runs.capacity import usable_envs
 from gui_gym.settings import Settings
 from tests.pages import Played, loopback_server
@@ -29,7 +29,7 @@ def guide(wiki, monkeypatch):
 
 
 def test_the_task_file_is_proved(guide):
-    result = CliRunner().invoke(app, shlex.split(guide.block("gui-gym verify"))[1:])
+    result = CliRunner().invoke(make_app(), shlex.split(guide.block("gui-gym verify"))[1:])
     assert result.exit_code == 0, result.output
 
 
@@ -54,7 +54,7 @@ def test_a_site_that_is_reset_serves_one_env_and_a_failed_reset_is_no_score(guid
 
 def test_a_run_folder_holds_no_secret_of_the_login(guide, tmp_path):
     arguments = f"eval Task --with task=rota.yaml --agent solution --episodes 1 --out {tmp_path}"
-    result = CliRunner().invoke(app, arguments.split())
+    result = CliRunner().invoke(make_app(), arguments.split())
     assert json.loads((tmp_path / "summary.json").read_text())["success_rate"] == 1
     written = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     cookies = json.loads((guide.folder / "auth.json").read_text())["cookies"]
