@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 _NAME = "gui_gym_tree"
+# Not cuDNN's, which plans anew for each shape, and no two passes have the same.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _RUN_TOKENS = 64
 # Costs, counted in pairs of a query and a key.
 _COST_OF_A_COLUMN = 4
@@ -79,8 +82,8 @@ class Blocks:
         blocks = list(_joined(_cut(runs), cost))
         seen = np.concatenate([columns for _, columns in blocks])
         own = np.concatenate([run.path[-run.tokens :] for run in runs])
-        masks = [_mask(*block).to(like)[None, None] for block in blocks]
-        device = like.device
+        device, zero = like.device, like.new_zeros(())
+        masks = [zero.where(_mask(*it).to(device), -torch.inf)[None, None] for it in blocks]
         return cls(
             masks, torch.tensor(seen, device=device), torch.tensor(own, device=device), memory
         )
@@ -110,10 +113,11 @@ def _attend(
     queries = torch.split(query, [mask.size(2) for mask in blocks.masks], 2)
     seen = torch.split(states.index_select(2, blocks.seen), [it.size(3) for it in blocks.masks], 2)
     halves = (torch.chunk(each, 2) for each in seen)
-    outputs = [
-        sdpa_attention_forward(layer, asking, keys, values, mask, **options)[0]
-        for asking, (keys, values), mask in zip(queries, halves, blocks.masks, strict=True)
-    ]
+    with sdpa_kernel(_KERNELS):
+        outputs = [
+            sdpa_attention_forward(layer, asking, keys, values, mask, **options)[0]
+            for asking, (keys, values), mask in zip(queries, halves, blocks.masks, strict=True)
+        ]
     return torch.cat(outputs, 1), None
 
 
@@ -148,4 +152,4 @@ def _mask(block: Sequence[Run], columns: NDArray[np.int64]) -> torch.Tensor:
     for tokens, path in block:
         rows.append(np.zeros((tokens, len(columns)), bool))
         rows[-1][:, columns.searchsorted(path)] = np.tri(tokens, len(path), len(path) - tokens)
-    return torch.where(torch.from_numpy(np.concatenate(rows)), 0.0, -torch.inf)
+    return torch.from_numpy(np.concatenate(rows))

@@ -16,6 +16,7 @@ from gui_gym.training.encoding import Context, Encoder
 from gui_gym.training.grammar import FREE_TEXT_TOKENS, Grammar, TokenIds, Vocabulary
 from gui_gym.training.languages import CALL_TAGS, OWN, Language
 from gui_gym.training.packing import Node, Trie, logits_after, packs
+from gui_gym.training.windows import attend_in_windows
 
 
 class Choice(NamedTuple):
@@ -88,6 +89,7 @@ class Policy:
     def of(cls, model: Any, processor: Any, settings: PolicySettings) -> Policy:
         """Prepare a transformers model, given its tokenizer or processor."""
         attend_in_blocks(model)
+        attend_in_windows(model)
         encoder = Encoder(model, processor)
         vocabulary = Vocabulary(encoder.tokenizer, () if settings.dialect == OWN else CALL_TAGS)
         return cls(model, encoder, vocabulary, settings.language, settings.pack_tokens)
