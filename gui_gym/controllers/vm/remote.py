@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
+import imagecodecs
 import numpy as np
 from PIL import Image
 
@@ -26,6 +27,7 @@ _WINDOWS_TREE_SECONDS = 300
 
 _QUIET_SECONDS = {"linux": 0.1, "windows": 0.3}
 _PLATFORMS: dict[bytes, Platform] = {b"Linux": "linux", b"Windows": "windows"}
+_EIGHT_BIT_RGB = b"\x08\x02"
 _MOST_ARGUMENT_CHARACTERS = 30_000
 """A Windows command line has at most 32,767."""
 
@@ -145,8 +147,10 @@ class RemoteGuest:
 
     def on_screen(self, function: str, *arguments: Any) -> Any:
         """Call a function of `inside.screen`."""
-        desktop = "win32" if self.platform == "windows" else "x11"
-        return self.call(sources_of(desktop, "screen"), function, *arguments)
+        if self.platform == "windows":
+            return self.call(sources_of("win32", "screen"), function, *arguments)
+        # It needs no installed package, and Python starts in half the time without them.
+        return self.call(sources_of("x11", "screen"), function, *arguments, flags=["-S"])
 
     def on_system(self, function: str, *arguments: Any) -> Any:
         """Call a function of `inside.system`."""
@@ -156,7 +160,9 @@ class RemoteGuest:
         """Call a function of `inside.chores`."""
         return self.call(sources_of("chores"), function, *arguments)
 
-    def call(self, sources: Sequence[str], function: str, *arguments: Any) -> Any:
+    def call(
+        self, sources: Sequence[str], function: str, *arguments: Any, flags: Sequence[str] = ()
+    ) -> Any:
         """Call a function that `sources` define, in a new process of the guest's Python."""
         packed = base64.b64encode(
             zlib.compress(json.dumps([sources, function, arguments]).encode())
@@ -166,7 +172,7 @@ class RemoteGuest:
             path = f"{self.own_folder}/{secrets.token_hex(8)}.call"
             self.write_file(path, packed)
             argument = f"@{path}"
-        command: Sequence[str] = ("python", "-c", _BOOTSTRAP, argument)
+        command: Sequence[str] = ("python", *flags, "-c", _BOOTSTRAP, argument)
         return self.server.fetch(
             "POST",
             "/execute",
@@ -193,6 +199,8 @@ def _tree_of(content: bytes) -> str:
 def _pixels_of(content: bytes) -> Pixels:
     try:
         with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
-            return np.array(image if image.mode == "RGB" else image.convert("RGB"))
-    except Image.DecompressionBombError as error:
+            if content[24:26] == _EIGHT_BIT_RGB:  # In a fifth of Pillow's time.
+                return imagecodecs.spng_decode(content)[..., :3]
+            return np.array(image.convert("RGB"))
+    except (Image.DecompressionBombError, imagecodecs.SpngError) as error:
         raise ValueError(error) from None
