@@ -30,7 +30,8 @@ def serve(pipe):
     png = phones[1].png()
     phones[1].png = lambda: png
     pipe.send([each.serial for each in phones])
-    pipe.recv()
+    with contextlib.suppress(EOFError):
+        pipe.recv()
 
 
 def by_shell(device):

@@ -82,28 +82,24 @@ def measure_throughput(peer_bench, seconds):
     }
 
 
-def measure_ours(peer_bench, tasks, seconds):
-    results = {}
+def measure_ours(peer_bench, task, seconds):
+    if task == "parallel":
+        return measure_throughput(peer_bench, 2 * seconds)
+    if task != "heavy":
+        return measure_latency(peer_bench, gym.make(f"gui/MiniWoB-{task}-v0"), (160, 210), seconds)
     with tempfile.TemporaryDirectory() as folder:
-        for task in tasks:
-            if task == "heavy":
-                env, area = make_heavy(peer_bench, Path(folder)), (1260, 560)
-            else:
-                env, area = gym.make(f"gui/MiniWoB-{task}-v0"), (160, 210)
-            results[task] = measure_latency(peer_bench, env, area, seconds)
-    return {**results, "parallel": measure_throughput(peer_bench, 2 * seconds)}
+        env = make_heavy(peer_bench, Path(folder))
+        return measure_latency(peer_bench, env, (1260, 560), seconds)
 
 
-def measure_peers(arguments, tasks):
-    def run(seconds, *options):
-        command = [arguments.peer_python, arguments.peer_bench, "--peers", *arguments.peers]
-        command += ["--seconds", str(seconds), *options]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-    alone = run(arguments.seconds, "--tasks", *tasks)["results"]
-    parallel = run(2 * arguments.seconds, "--tasks", THROUGHPUT_TASK, "--parallel", str(ENVS))
-    parallel = parallel["results"]
-    return {name: {**alone[name], "parallel": parallel[name][THROUGHPUT_TASK]} for name in alone}
+def measure_peer(arguments, name, task):
+    seconds, options = arguments.seconds, []
+    if task == "parallel":
+        seconds, task, options = 2 * seconds, THROUGHPUT_TASK, ["--parallel", str(ENVS)]
+    command = [arguments.peer_python, arguments.peer_bench, "--peers", name, "--tasks", task]
+    command += ["--seconds", str(seconds), *options]
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return json.loads(printed)["results"][name][task]
 
 
 def headline(results, pages):
@@ -127,13 +123,15 @@ def main():
     parser.add_argument("--seconds", type=float, default=4, help="timed seconds per task")
     arguments = parser.parse_args()
     peer_bench = load_module(arguments.peer_bench)
-    tasks = [*peer_bench.TASKS, "heavy"]
-    results = {"gui-gym": measure_ours(peer_bench, tasks, arguments.seconds)}
-    if arguments.peer_python:
-        results |= measure_peers(arguments, tasks)
-    for name, by_task in results.items():
-        for task, figures in by_task.items():
-            print(name, task, json.dumps(figures))
+    peers = arguments.peers if arguments.peer_python else []
+    results = {name: {} for name in ("gui-gym", *peers)}
+    # They take turns on each task, since a shared machine's speed drifts within minutes.
+    for task in (*peer_bench.TASKS, "heavy", "parallel"):
+        results["gui-gym"][task] = measure_ours(peer_bench, task, arguments.seconds)
+        for name in peers:
+            results[name][task] = measure_peer(arguments, name, task)
+        for name, by_task in results.items():
+            print(name, task, json.dumps(by_task[task]))
     columns = {name: headline(by_task, peer_bench.TASKS) for name, by_task in results.items()}
     print(f"\n{'':28}" + "".join(f"{name:>24}" for name in columns))
     for row, ours in columns["gui-gym"].items():
