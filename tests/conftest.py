@@ -2,6 +2,7 @@ import contextlib
 import os
 import signal
 import socket
+from multiprocessing import resource_tracker
 
 import gymnasium as gym
 import pytest
@@ -22,6 +23,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     # A background job inherits an ignored SIGINT, and the tests of Ctrl-C would never end.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Python keeps this child from the first progress bar on. It must not look like a test's leak.
+    resource_tracker.ensure_running()
     if hasattr(config, "workerinput"):
         # torch's threads spin while they wait for one that the other worker keeps from its core.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
